@@ -1,0 +1,1 @@
+"""AST and columns to checked rules, and rules to predicate closures."""

@@ -1,0 +1,1 @@
+"""What the API offers: load, override, solve, explain, rank."""
