@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import Literal, TypeAlias
 
 from grouprec_dsl.diagnostics import Source, Span
+from grouprec_dsl.names import column_name
 
 Comparator: TypeAlias = Literal["=", "!=", "<", "<=", ">", ">=", "contains"]
 Operator: TypeAlias = Literal["+", "-", "*", "/"]
@@ -28,6 +29,20 @@ class Node:
         yield self
         for child in self.children():
             yield from child.walk()
+
+    def columns(self) -> frozenset[str]:
+        """The user columns named here or below, `my.` ones included, as `names.column_name` spells them."""
+        if isinstance(self, TableFrom) and self.role != "users":
+            return frozenset()
+        if isinstance(self, Column | MyColumn):
+            return frozenset({column_name(self.name)})
+        return frozenset().union(*(child.columns() for child in self.children()))
+
+    def __str__(self) -> str:
+        """Text that parses back to an equal node."""
+        from grouprec_dsl.syntax.printer import to_text
+
+        return to_text(self)
 
 
 # Values and names
