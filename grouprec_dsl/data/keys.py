@@ -1,0 +1,118 @@
+"""Which column names the rows, and which row a key names."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Literal, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from grouprec_dsl.data.columns import Cells, Sheet, single
+from grouprec_dsl.data.strings import PADDING, beyond_ascii, first, folded, places, quoted, trimmed
+from grouprec_dsl.data.vectors import Rows
+from grouprec_dsl.diagnostics import Diagnostic, Span, did_you_mean, error, warning
+from grouprec_dsl.names import column_name, fold
+
+Role: TypeAlias = Literal["users", "items", "scores", "ratings"]
+
+_NAMING_COLUMNS = {"users": ("user", "name"), "items": ("item", "title", "name")}
+_composed = partial(unicodedata.normalize, "NFC")
+
+
+class Keys:
+    """The keys of a table. They match in any case, unless two of them differ only by case."""
+
+    def __init__(self, text: pl.Series, column: Cells | None = None) -> None:
+        self.text = text
+        self.column = column
+        self._searches = 0
+
+    @cached_property
+    def case_matters(self) -> bool:
+        return not _all_differ(folded(self.text))
+
+    @cached_property
+    def compared(self) -> pl.Series:
+        return comparable(self.text, self.case_matters)
+
+    @cached_property
+    def _row_of(self) -> dict[str, int]:
+        return dict(zip(self.compared.to_list(), range(len(self.text)), strict=True))
+
+    def first_fault(self) -> int | None:
+        """The first row whose key is blank or repeated."""
+        if not self.text.has_nulls() and not self.case_matters:
+            return None
+        return first(self.text.is_null() | ~self.compared.is_first_distinct())
+
+    def rows_of(self, keys: Sequence[str] | pl.Series) -> Rows:
+        self._searches += 1
+        # A dict answers at once, but on a long table it costs as much to build as many searches.
+        if isinstance(keys, pl.Series) or len(keys) > 10_000 or self._searches * 50_000 < len(self.text):
+            wanted = comparable(trimmed(pl.Series(keys, dtype=pl.String)), self.case_matters)
+            return places(wanted, self.compared).to_numpy().astype(np.intp)
+        normal = _composed if self.case_matters else fold
+        return np.array([self._row_of.get(normal(key.strip(PADDING)), -1) for key in keys], np.intp)
+
+
+def comparable(keys: pl.Series, case_matters: bool) -> pl.Series:
+    return beyond_ascii(keys, _composed) if case_matters else folded(keys)
+
+
+def _all_differ(keys: pl.Series) -> bool:
+    hashes = np.sort(keys.hash().to_numpy())
+    return bool((hashes[1:] != hashes[:-1]).all()) or keys.n_unique() == len(keys)
+
+
+def choose_keys(sheet: Sheet, role: Role, stated: str | None, span: Span) -> Keys:
+    if stated is not None:
+        if column_name(stated) not in sheet.names:
+            message = f'"{sheet.name}" has no column `{stated}` to be its key'
+            raise error(span, message, did_you_mean(stated, sheet.names))
+        return _required(single(sheet.named(column_name(stated))))
+    if role in _NAMING_COLUMNS:
+        if "id" in sheet.names:
+            return _required(single(sheet.named("id")))
+        candidates = [column for column in sheet.columns if ends_in_id(column.header)]
+        candidates += [sheet.columns[sheet.names.index(name)] for name in _NAMING_COLUMNS[role] if name in sheet.names]
+        for column in candidates:
+            if isinstance(column, Cells) and (keys := Keys(column.trimmed(), column)).first_fault() is None:
+                return keys
+    return Keys(pl.int_range(1, len(sheet) + 1, eager=True).cast(pl.String))
+
+
+def _required(column: Cells) -> Keys:
+    keys = Keys(column.trimmed(), column)
+    if (row := keys.first_fault()) is None:
+        return keys
+    hint = "give each row a key of its own, or name another column after the file, as in `key email`"
+    if (key := keys.text[row]) is None:
+        raise error(column.place(row).span, "this row has no key", hint)
+    earlier = column.row_numbers[first(keys.compared == keys.compared[row])]
+    raise error(column.place(row).span, f"the key {quoted(key)} is also in row {earlier}", hint)
+
+
+def ends_in_id(header: str) -> bool:
+    """True of `user_id`, `placeID` and `USERID`, but not of `paid`."""
+    return bool(re.search(r"[a-z]I[Dd]$|(?i:(?:[\W_]|user|item|place|movie|product|member|customer)id$)", header))
+
+
+def referring_column(names: Sequence[str], noun: str, key_name: str | None) -> int | None:
+    """Which column of another file holds a table's keys, going by name. `noun` is `user` or `item`."""
+    own = [] if key_name is None else [column_name(key_name).replace("_", "")]
+    general = [f"{noun}id", noun, f"{noun}key", f"{noun}name", f"{noun}s"]
+    # Beside `user_id`, a column `id` numbers the other file's own rows.
+    wanted = general + own if own in (["id"], ["name"]) else own + general
+    squeezed = [name.replace("_", "") for name in names]
+    return next((squeezed.index(name) for name in wanted if name in squeezed), None)
+
+
+def unmatched(column: Cells, rows: Rows, outcome: str) -> list[Diagnostic]:
+    """A warning that lists the keys in these rows."""
+    if not len(rows):
+        return []
+    keys = trimmed(column.text.gather(rows)).fill_null("").unique(maintain_order=True)
+    listed = ", ".join(map(quoted, keys[:5])) + (f" and {len(keys) - 5:,} more" if len(keys) > 5 else "")
+    return [warning(column.place(rows[0]).span, f"{outcome}: {listed}")]

@@ -1,0 +1,160 @@
+"""Finds the table in a grid of text: below any titles, without blank rows and columns, above any totals."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from statistics import median_high
+
+import numpy as np
+import polars as pl
+
+from grouprec_dsl.data.columns import Cells, Sheet
+from grouprec_dsl.data.kinds import Spelling
+from grouprec_dsl.data.numerals import MARKS, is_number, read_numbers
+from grouprec_dsl.data.strings import PADDING, quoted, trimmed
+from grouprec_dsl.data.vectors import Rows
+from grouprec_dsl.diagnostics import Diagnostic, Source, error, warning
+
+_HEAD = 50
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
+
+
+class Header(Enum):
+    """Whether a file must name its columns."""
+
+    REQUIRED = auto()
+    UNLESS_SCORES = auto()
+    """Columns can go by position, so a first row that holds a score is data."""
+    NONE = auto()
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Every cell of a file or a worksheet, by column."""
+
+    name: str
+    columns: Sequence[pl.Series]
+    spelling: Spelling
+    widths: Rows | None = None
+    """For a text file: how many cells each row spells out."""
+    natives: Sequence[Sequence[object]] | None = None
+    """For a worksheet: the values that `columns` spell."""
+
+    def row(self, row: int) -> list[str]:
+        return [(column[int(row)] or "").strip(PADDING) for column in self.columns]
+
+    def place(self, row: int) -> Source:
+        return Source(self.name, row=int(row) + 1)
+
+
+def find_table(grid: Grid, header: Header) -> Sheet:
+    rows = _filled_rows(grid)
+    if not len(rows):
+        raise error(Source(grid.name).span, "there is no table here: it is empty")
+    titles = 0 if header is Header.NONE else _count_titles(grid, rows[:_HEAD])
+    top, warnings = rows[titles], []
+    if titles and rows[titles - 1] == top - 1:
+        message = "this row is read as the header, and what is above it as a title"
+        warnings.append(warning(grid.place(top).span, message, "if that is right, put a blank row between them"))
+    headers = grid.row(top)
+    if header is Header.NONE or (header is Header.UNLESS_SCORES and is_number(headers[:3][-1])):
+        headers, rows = [""] * len(headers), rows[titles:]
+    else:
+        rows = _without_copies(grid, top, rows[titles + 1 :])
+    rows = _without_totals(grid, rows, warnings)
+    if grid.widths is not None and header is not Header.NONE and len(rows):
+        warnings += _check_widths(grid, grid.widths, top, rows)
+    texts = [_take(column, rows) for column in grid.columns]
+    spelling = replace(grid.spelling, samples=[text.head(_HEAD) for text in texts])
+    row_numbers = rows + 1
+    columns = [
+        Cells(grid.name, name or f"column {place + 1}", text, row_numbers, spelling, _natives(grid, place, rows))
+        for place, (name, text) in enumerate(zip(headers, texts, strict=True))
+        if name or trimmed(text).count()
+    ]
+    return Sheet(grid.name, columns, warnings)
+
+
+def _take(column: pl.Series, rows: Rows) -> pl.Series:
+    unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+    return column.slice(int(rows[0]), len(rows)) if unbroken else column.gather(rows)
+
+
+def _natives(grid: Grid, place: int, rows: Rows) -> list[object] | None:
+    return None if grid.natives is None else [grid.natives[place][row] for row in rows.tolist()]
+
+
+def _filled_rows(grid: Grid) -> Rows:
+    filled = np.ones(len(grid.columns[0]) if grid.columns else 0, np.bool_)
+    blank = np.arange(len(filled))
+    for column in grid.columns:
+        if len(blank):
+            blank = blank[trimmed(_take(column, blank)).is_null().to_numpy()]
+    filled[blank] = False
+    return np.flatnonzero(filled)
+
+
+def _count_titles(grid: Grid, rows: Rows) -> int:
+    """How many of the first rows are titles, comments or export details."""
+    by_column = [column.gather(rows).fill_null("").to_list() for column in grid.columns]
+    head = [[cell.strip(PADDING) for cell in row] for row in zip(*by_column, strict=True)]
+    counts = [sum(map(bool, row)) for row in head]
+    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
+    for place, (row, count) in enumerate(zip(head[:-1], counts, strict=False)):
+        below = counts[place + 1 :]
+        label = next(filter(None, row))
+        # A data frame's index is saved with no header above it.
+        names = count + (not row[0] and bool(head[place + 1][0]))
+        is_narrow = 2 * names <= max(median_high(below), below[0] if count == 1 and len(below) > 1 else 0)
+        is_detail = count <= 2 and label.endswith(":") and not row[1 % len(row)].endswith(":")
+        is_comment = label.startswith("#") and count < median_high(below)
+        is_set_apart = any(gap > place and max(names, *counts[place:gap]) < counts[gap] for gap in gaps[:3])
+        if not (is_narrow or is_detail or is_comment or is_set_apart):
+            return place
+    return len(head) - 1 if counts[-1] > 1 and not any(map(is_number, head[-1])) else 0
+
+
+def _without_copies(grid: Grid, top: int, rows: Rows) -> Rows:
+    """Exports that were pasted together repeat the header."""
+    copies = rows
+    for column in grid.columns:
+        if len(copies):
+            copies = copies[_take(column, copies).eq_missing(column[int(top)]).to_numpy()]
+    return np.setdiff1d(rows, copies) if len(copies) and len(grid.columns) > 1 else rows
+
+
+def _without_totals(grid: Grid, rows: Rows, warnings: list[Diagnostic]) -> Rows:
+    """A last row called Total is nobody, if it does add up a column."""
+    if len(rows) < 2 or not _TOTAL.fullmatch(label := next(filter(None, grid.row(rows[-1])))):
+        return rows
+    span = grid.place(rows[-1]).span
+    for column in grid.columns:
+        for mark in MARKS:
+            numbers = read_numbers(trimmed(_take(column, rows)), mark)
+            if numbers[-1] and math.isclose(numbers[-1], float(numbers[:-1].sum()), rel_tol=1e-3):
+                warnings.append(warning(span, "this row of totals is left out"))
+                return rows[:-1]
+    warnings.append(warning(span, f"{quoted(label)} is read as an ordinary row, since it adds up no column"))
+    return rows
+
+
+def _check_widths(grid: Grid, widths: Rows, top: int, rows: Rows) -> list[Diagnostic]:
+    """A separator too many or too few moves cells into the wrong columns."""
+    width, found = int(widths[top]), widths[rows]
+    # Some programs end every row but the header with a separator.
+    extra = found > max(width, found.min())
+    for column in grid.columns[width:]:
+        extra |= trimmed(_take(column, rows)).is_not_null().to_numpy()
+    if extra.any():
+        row = rows[extra.argmax()]
+        message = f"this row has {widths[row]} cells, but the header (row {top + 1}) has {width}"
+        raise error(grid.place(row).span, message, "put double quotes around a cell that holds the separator")
+    named = max(place for place, name in enumerate(grid.row(top), 1) if name)
+    short = rows[found < named]
+    if not len(short):
+        return []
+    more = f" (as in {len(short) - 1:,} more rows)" if len(short) > 1 else ""
+    message = f"this row has only {widths[short[0]]} of {named} cells, so the last are read as blank{more}"
+    return [warning(grid.place(short[0]).span, message)]
