@@ -1,11 +1,12 @@
 """The Lark parser for grc.lark, and what can be asked of it."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Literal, TypeAlias
 
-from lark import Lark, Token, UnexpectedInput
+from lark import Lark, Token, UnexpectedInput, UnexpectedToken
 from lark.parsers.lalr_analysis import Shift
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
@@ -26,6 +27,24 @@ def spellings() -> dict[str, list[str]]:
     return {terminal: match[1].split("|") for terminal, match in matches.items() if match}
 
 
+def keywords_among(terminals: Iterable[str]) -> list[str]:
+    return sorted(spellings()[terminal][0] for terminal in terminals if terminal in spellings())
+
+
+def failure_position(failure: UnexpectedInput, text: str) -> int:
+    at_end = isinstance(failure, UnexpectedToken) and failure.token.type == "$END"
+    return len(text) if at_end else failure.pos_in_stream or 0
+
+
+def first_misfit(text: str, start: Start) -> int | None:
+    """Where a statement stops fitting the grammar, if it does."""
+    try:
+        lark_parser().parse(text, start)
+    except UnexpectedInput as failure:
+        return failure_position(failure, text)
+    return None
+
+
 def terminals_after(prefix: str, start: Start) -> frozenset[str]:
     """What may follow the beginning of a statement, `$END` included. Nothing may follow one that is already wrong."""
     parser = lark_parser().parse_interactive(prefix, start)
@@ -33,7 +52,7 @@ def terminals_after(prefix: str, start: Start) -> frozenset[str]:
         parser.exhaust_lexer()
     except UnexpectedInput:
         return frozenset()
-    accepted = parser.accepts()
+    accepted = parser.accepts()  # type: ignore[no-untyped-call]
     return frozenset(accepted - {each for each in accepted & _column_words() if _only_a_column(parser, each, accepted)})
 
 
@@ -47,6 +66,6 @@ def _only_a_column(parser: InteractiveParser, terminal: str, accepted: set[str])
     """Whether this keyword fits here only as a column's name, as `users` does in `age > users`."""
     if "NAME" not in accepted:
         return False
-    ahead = parser.copy()
+    ahead = parser.copy(deepcopy_values=False)  # type: ignore[no-untyped-call]
     ahead.feed_token(Token(terminal, ""))
     return all(action is not Shift for action, _ in ahead.choices().values())

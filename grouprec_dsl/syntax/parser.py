@@ -4,16 +4,17 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from lark import UnexpectedInput, UnexpectedToken
+from lark import UnexpectedInput
 
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span, error
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.builder import Builder, too_deep
-from grouprec_dsl.syntax.grammar import Start, lark_parser
+from grouprec_dsl.syntax.explanations import explain
+from grouprec_dsl.syntax.grammar import Start, failure_position, lark_parser
 from grouprec_dsl.syntax.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ERRORS
 from grouprec_dsl.syntax.outline import Piece, carries_on, outline, unclosed_brackets
-from grouprec_dsl.syntax.slips import explain
-from grouprec_dsl.syntax.tokens import Token, scan
+from grouprec_dsl.syntax.repairs import Misfit
+from grouprec_dsl.syntax.tokens import Token, scan, span_of
 
 # No rule of the grammar holds more than this many symbols on the parser's stack for one level of nesting.
 _SYMBOLS_PER_LEVEL = 8
@@ -74,17 +75,15 @@ def _tokens(source: Source) -> list[Token]:
 
 
 def _parse(source: Source, tokens: list[Token], start: Start) -> Any:
-    span = Span(source, tokens[0].start, tokens[-1].end)
+    span = span_of(source, tokens)
     parser = lark_parser().parse_interactive(span.text, start)
     try:
         for _ in parser.iter_parse():
             if len(parser.parser_state.state_stack) > MAX_DEPTH * _SYMBOLS_PER_LEVEL:
                 raise too_deep(span)
-        tree = parser.feed_eof()
+        tree = parser.feed_eof()  # type: ignore[no-untyped-call]
     except UnexpectedInput as failure:
-        at_end = isinstance(failure, UnexpectedToken) and failure.token.type == "$END"
-        position = span.end if at_end else span.start + (failure.pos_in_stream or 0)
-        raise explain(span, tokens, position, start) from None
+        raise explain(Misfit(span, tokens, span.start + failure_position(failure, span.text), start)) from None
     return Builder(span).build(tree)
 
 
@@ -105,19 +104,26 @@ class _Reader:
 
     def _block(self, head: nodes.Item | nodes.Block | None, piece: Piece) -> nodes.Statement | None:
         if piece.closing_brace is None:
-            # Nobody can tell which of the statements that follow were meant to be inside.
-            brace = piece.tokens[-1]
-            self._report(error(Span(self.source, brace.start, brace.end), "this `{` is never closed", "add a `}`"))
+            self._unclosed(piece)
             return None
         body = tuple(filter(None, (self._member(inner, piece) for inner in piece.body)))
-        span = Span(self.source, piece.tokens[0].start, piece.closing_brace.end)
+        span = span_of(self.source, [*piece.tokens, piece.closing_brace])
         if isinstance(head, nodes.Item):
             return replace(head, attributes=body, span=span)
         return head and replace(head, constraints=body, span=span)
 
+    def _unclosed(self, block: Piece) -> None:
+        """Of what follows, keeps what cannot have been meant for the block. Whose the constraints are is unknown."""
+        self._report(error(span_of(self.source, block.tokens[-1:]), "this `{` is never closed", "add a `}`"))
+        for piece in block.body:
+            if piece.opens_block:
+                self.read(piece)
+            elif isinstance(statement := self._attempt(piece, "statement"), nodes.SetUp):
+                self.statements.append(statement)
+
     def _member(self, piece: Piece, block: Piece) -> Any:
         if piece.opens_block:
-            span = Span(self.source, piece.tokens[0].start, piece.tokens[-1].end)
+            span = span_of(self.source, piece.tokens)
             self._report(error(span, "a block cannot hold another block", "move it below the `}` of the outer one"))
             return None
         member = self._attempt(piece, "attribute" if block.opens_item else "statement")

@@ -4,8 +4,10 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+from grouprec_dsl.diagnostics import Source, Span
 
 TEXT_PATTERN = (
     r'"(?:[^"\r\n]|"")*"'
@@ -29,6 +31,7 @@ _TOKEN = re.compile(
             "newline": r"\r\n?|\n",
             "comment": COMMENT_PATTERN,
             "word": WORD_PATTERN,
+            "date": r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?![0-9])",
             "number": NUMBER_PATTERN,
             "text": TEXT_PATTERN,
             "name": NAME_PATTERN,
@@ -49,6 +52,10 @@ class Token(NamedTuple):
 def scan(text: str) -> Iterator[Token]:
     """Everything but spaces. A quote that is never closed takes the rest of its line, as an `unclosed` token."""
     return (Token(match.lastgroup or "", match[0], *match.span()) for match in _TOKEN.finditer(text))
+
+
+def span_of(source: Source, tokens: Sequence[Token]) -> Span:
+    return Span(source, tokens[0].start, tokens[-1].end)
 
 
 def unquote(literal: str) -> str:
