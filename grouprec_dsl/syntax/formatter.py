@@ -38,21 +38,23 @@ class _Layout:
             self._comments_before(piece.tokens[0].start, indent)
             self._keep_blank_line(piece.tokens[0].start)
             if isinstance(statement, nodes.Item | nodes.Block):
-                self._block(statement, piece, indent)
+                self._block(statement, piece)
             else:
                 self._statement(str(statement), piece.tokens, indent, indent)
         self._comments_before(end, indent)
 
-    def _block(self, block: nodes.Item | nodes.Block, piece: Piece, indent: str) -> None:
-        has_comments = bool(self.comments) and self.comments[0].start < block.span.end
-        if not has_comments and len(piece.body) < 2 and len(indent + str(block)) <= WIDTH:
-            self.lines.append(indent + str(block))
-        else:
-            self._statement(heading(block) + " {", piece.tokens, indent, indent + INDENT)
-            self.at_top = True
-            self.statements(body(block), piece.body, indent + INDENT, block.span.end)
-            self.lines.append(indent + "}")
+    def _block(self, block: nodes.Item | nodes.Block, piece: Piece) -> None:
+        opening = heading(block) + " {"
+        self._statement(opening, piece.tokens, "", INDENT)
+        self.at_top = True
+        self.statements(body(block), piece.body, INDENT, block.span.end)
+        self.lines.append("}")
         self.position, self.at_top = block.span.end, False
+        # A short block that came out with no comments goes on one line.
+        if len(piece.body) < 2 and len(str(block)) <= WIDTH:
+            bare = [opening, *(INDENT + str(member) for member in body(block)), "}"]
+            if self.lines[-len(bare) :] == bare:
+                self.lines[-len(bare) :] = [str(block)]
 
     def _statement(self, printed: str, typed: list[Token], indent: str, next_indent: str) -> None:
         """Breaks lines only where a statement carries on: when one is too long, and to keep a comment in its place."""

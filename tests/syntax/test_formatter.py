@@ -12,6 +12,7 @@ from grouprec_dsl.syntax.formatter import WIDTH, format_source
         ("CHOOSE 2 people;a>1#why\r\n\r\n\r\n# next\r\nb", "choose 2 users\na > 1  #why\n\n# next\nb\n"),
         ("user 'A'\n{\n\n a\n\n}", 'user "A" { a }\n'),
         ("user 'A' { # hers\n\na;b\n\n# last\n\n} # done", 'user "A" {  # hers\n  a\n  b\n\n  # last\n}  # done\n'),
+        ("users where ( # why\n a) {\n}", "# why\nusers where a {}\n"),
         ("a and\n b", "a and b\n"),
         ("a in [ # ids\n1, # one\n# even\n2 # two\n]", "# ids\na in [1,  # one\n    # even\n    2]  # two\n"),
     ],
