@@ -71,7 +71,16 @@ def _tokens(source: Source) -> list[Token]:
     if len(source.text) > MAX_CHARACTERS:
         message = f"this text has {len(source.text):,} characters, and the limit is {MAX_CHARACTERS:,}"
         raise error(Span(source, 0, 0), message, "many users' own constraints can go in a `constraints` column")
-    return list(scan(source.text))
+    tokens = []
+    depth = 0
+    for token in scan(source.text):
+        tokens.append(token)
+        if token.kind == "sign":
+            depth = max(depth + (token.text in "([{") - (token.text in ")]}"), 0)
+            # Each faulty statement may leave a bracket open. Past that, the rest is not worth scanning.
+            if depth > MAX_DEPTH + MAX_ERRORS:
+                raise too_deep(span_of(source, [token]))
+    return tokens
 
 
 def _parse(source: Source, tokens: list[Token], start: Start) -> Any:

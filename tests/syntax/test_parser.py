@@ -119,7 +119,7 @@ def test_not_incomplete(text):
         pytest.param("(" * 20_000, "nested", id="brackets"),
         pytest.param("not " * 20_000 + "a", "nested", id="not"),
         pytest.param("if a then 1 else " * 70 + "0", "nested", id="else if"),
-        pytest.param("every user {" * 20_000, "the rest was not read", id="blocks"),
+        pytest.param("every user {" * 150, "the rest was not read", id="blocks"),
         pytest.param(")\n" * 20_000, "the rest was not read", id="errors"),
         pytest.param("9" * 20_000, "digits", id="digits"),
         pytest.param("a" * (limits.MAX_CHARACTERS + 1), "characters", id="length"),
