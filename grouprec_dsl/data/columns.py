@@ -96,7 +96,7 @@ class ListCells:
     @cached_property
     def starts(self) -> Rows:
         sizes = np.maximum(self.lengths, 0)
-        return np.subtract(np.cumsum(sizes), sizes, dtype=np.intp)
+        return np.asarray(np.cumsum(sizes) - sizes)
 
     def vector(self, kind: Kind | None = None) -> Lists:
         return Lists(self.elements.vector(kind), self.starts, self.lengths)

@@ -14,25 +14,24 @@ from grouprec_dsl.data.columns import Sheet
 from grouprec_dsl.data.kinds import Spelling
 from grouprec_dsl.data.layout import Grid, Header, find_table
 from grouprec_dsl.data.limits import check_shape
-from grouprec_dsl.data.text import ENCODING_HINT
 from grouprec_dsl.data.vectors import Rows
 from grouprec_dsl.diagnostics import Diagnostic, Source, error, warning
 
+_BLOCK = 1 << 18
 _SEPARATORS = "\t;|,"
-_STATED_SEPARATOR = re.compile(r'"?sep=([\t;|,])"?(?:\r\n?|\n)')
+_STATED_SEPARATOR = re.compile(rb'"?sep=([\t;|,])"?(?:\r\n?|\n)')
 
 
-def read_delimited(text: str, name: str, spelling: Spelling, header: Header) -> Sheet:
-    if text.count("\0", 0, 20) > 1:
-        raise error(Source(name).span, "this is not text in UTF-8, UTF-16 or cp1252", ENCODING_HINT)
-    if stated := _STATED_SEPARATOR.match(text):
-        separator, text = stated[1], text[stated.end() :]
+def read_delimited(content: bytes, name: str, spelling: Spelling, header: Header) -> Sheet:
+    """`content` is UTF-8."""
+    if stated := _STATED_SEPARATOR.match(content):
+        separator, content = stated[1].decode(), content[stated.end() :]
     else:
-        separator = _find_separator(text[:100_000])
-    if not _is_regular(text, separator):
-        text = _regularised(text, separator, name)
-    content = (text if text.endswith("\n") else text + "\n").encode()
-    del text
+        separator = _find_separator(content[:100_000].decode(errors="ignore"))
+    if not content.endswith(b"\n"):
+        content += b"\n"
+    if not _is_regular(content, separator):
+        content = _regularised(content.decode(), separator, name).encode()
     widths, warnings = _measure_rows(content, separator, name)
     schema = {str(place): pl.String for place in range(widths.max())}
     frame = pl.read_csv(content, has_header=False, separator=separator, schema=schema, missing_columns="insert")
@@ -52,12 +51,24 @@ def _find_separator(head: str) -> str:
     return max(filter(head.__contains__, _SEPARATORS), key=merit, default=",")
 
 
-def _is_regular(text: str, separator: str) -> bool:
+def _is_regular(content: bytes, separator: str) -> bool:
     """Whether quotes and line ends are as RFC 4180 has them. On anything else polars may merge rows."""
-    if '"' not in text and "\r" not in text:
-        return True
-    cell = rf'(?:(?:"[^"]*")+|[^"\r\n{separator}]*)'
-    return bool(pl.Series([text]).str.contains(rf"\A{cell}(?:(?:[{separator}]|\r?\n){cell})*\z")[0])
+    characters = np.frombuffer(content, np.uint8)
+    quotes, borders = _find(content, '"'), list(f'{separator}"\r\n'.encode())
+    return bool(
+        len(quotes) % 2 == 0
+        and np.isin(characters[quotes[::2] - 1], borders).all()
+        and np.isin(characters[quotes[1::2] + 1], borders).all()
+        and (characters[_find(content, "\r") + 1] == ord("\n")).all()
+    )
+
+
+def _find(content: bytes, character: str) -> Rows:
+    """Every place of a character. Going a block at a time keeps the comparisons in the processor's cache."""
+    characters = np.frombuffer(content, np.uint8)
+    starts = range(0, len(content), _BLOCK) if ord(character) in content else ()
+    found = [np.flatnonzero(characters[start : start + _BLOCK] == ord(character)) + start for start in starts]
+    return np.concatenate([np.empty(0, np.intp), *found])
 
 
 def _regularised(text: str, separator: str, name: str) -> str:
@@ -83,20 +94,15 @@ def _regularised(text: str, separator: str, name: str) -> str:
 
 def _measure_rows(content: bytes, separator: str, name: str) -> tuple[Rows, list[Diagnostic]]:
     """How many cells each row has, which polars does not tell, and a warning if quotes seem to swallow rows."""
-    characters = np.frombuffer(content, np.uint8)
-    lines = content.count(b"\n")
-    has_quotes = b'"' in content
-    check_shape(name, 0 if has_quotes else lines, 1)
-    line_ends, separators = np.flatnonzero(characters == ord("\n")), np.flatnonzero(characters == ord(separator))
+    line_ends, separators, quotes = _find(content, "\n"), _find(content, separator), _find(content, '"')
     widths = line_widths = np.diff(np.searchsorted(separators, line_ends), prepend=0) + 1
-    ends_row = np.ones(lines, np.bool_)
-    if has_quotes:
-        quotes = np.flatnonzero(characters == ord('"'))
+    ends_row = np.ones(len(line_ends), np.bool_)
+    if len(quotes):
         ends_row = np.searchsorted(quotes, line_ends) % 2 == 0
         separators = separators[np.searchsorted(quotes, separators) % 2 == 0]
         widths = np.diff(np.searchsorted(separators, line_ends[ends_row]), prepend=0) + 1
     check_shape(name, len(widths), int(widths.max()))
-    if len(widths) == lines:
+    if ends_row.all():
         return widths, []
     row_of_line: Rows = np.cumsum(ends_row) - ends_row
     full_lines = np.bincount(row_of_line, line_widths == max(2, int(np.median(widths))))

@@ -52,7 +52,7 @@ class Keys:
         # A dict answers at once, but on a long table it costs as much to build as many searches.
         if isinstance(keys, pl.Series) or len(keys) > 10_000 or self._searches * 50_000 < len(self.text):
             wanted = comparable(trimmed(pl.Series(keys, dtype=pl.String)), self.case_matters)
-            return places(wanted, self.compared).to_numpy().astype(np.intp)
+            return places(wanted, self.compared)
         normal = _composed if self.case_matters else fold
         return np.array([self._row_of.get(normal(key.strip(PADDING)), -1) for key in keys], np.intp)
 

@@ -10,8 +10,8 @@ import polars as pl
 
 from grouprec_dsl.data.dates import ORDERS, TIME_OF_DAY, readings
 from grouprec_dsl.data.numerals import CODE, CURRENCY, MARKS, is_number, read_numbers
-from grouprec_dsl.data.strings import blanked, first, folded, lookup, places, quoted, trimmed
-from grouprec_dsl.data.vectors import EPOCH, FALSE, TRUE, UNKNOWN, Kind, Scalars, Vocabulary
+from grouprec_dsl.data.strings import blanked, first, lookup, places, quoted, trimmed
+from grouprec_dsl.data.vectors import EPOCH, FALSE, TRUE, UNKNOWN, Kind, Scalars, texts
 
 _MISSING = ["?", "#N/A"]
 _MISSING_UNLESS_TEXT = r"^(?i-u:n/?a|#n/a|null|none|nan|-)$"
@@ -39,15 +39,14 @@ class Spelling:
     dates: str | None = None
     decimal: str | None = None
     separator: str | None = None
-    samples: list[pl.Series] = field(default_factory=list)
-    """The first cells of each column."""
+    columns: list[pl.Series] = field(default_factory=list)
 
     @cached_property
     def usual_mark(self) -> str | None:
         """The decimal mark for a column that fits both, if the rest of the file leaves no doubt."""
         marks = set() if self.separator in (";", "\t", "|") else {"."}
-        for sample in self.samples:
-            cells = _without_missing(present(trimmed(sample)))
+        for column in self.columns:
+            cells = _without_missing(present(trimmed(column.head(_SAMPLE))))
             fitting = [mark for mark in MARKS if read_numbers(cells, mark).null_count() == cells.null_count()]
             if len(fitting) == 1:
                 marks.update(fitting)
@@ -114,10 +113,7 @@ def _without_missing(cells: pl.Series) -> pl.Series:
 
 def _texts(cells: pl.Series) -> Scalars:
     spellings = cells.unique(maintain_order=True).drop_nulls()
-    alike = folded(spellings)
-    is_first = alike.is_first_distinct()
-    codes = places(cells, spellings) if is_first.all() else places(folded(cells), alike.filter(is_first))
-    return Scalars(Kind.TEXT, codes.to_numpy(), Vocabulary(spellings.filter(is_first).to_list()))
+    return texts([*spellings.to_list(), None]).take(places(cells, spellings))
 
 
 def _yes_no(cells: pl.Series, words: dict[str, np.int8]) -> Scalars:

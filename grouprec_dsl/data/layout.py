@@ -1,4 +1,4 @@
-"""Finds the table in a grid of text: below any titles, without blank rows and columns, above any totals."""
+"""Finds the table in a grid of text: below any titles, above any totals and footnotes."""
 
 import math
 import re
@@ -59,15 +59,15 @@ def find_table(grid: Grid, header: Header) -> Sheet:
         message = "this row is read as the header, and what is above it as a title"
         warnings.append(warning(grid.place(top).span, message, "if that is right, put a blank row between them"))
     headers = grid.row(top)
-    if header is Header.NONE or (header is Header.UNLESS_SCORES and is_number(headers[:3][-1])):
+    if header is Header.NONE or (header is Header.UNLESS_SCORES and is_number([*filter(None, headers)][:3][-1])):
         headers, rows = [""] * len(headers), rows[titles:]
     else:
         rows = _without_copies(grid, top, rows[titles + 1 :])
-    rows = _without_totals(grid, rows, warnings)
+    rows = _without_totals(grid, _without_footnotes(grid, rows, warnings), warnings)
     if grid.widths is not None and header is not Header.NONE and len(rows):
         warnings += _check_widths(grid, grid.widths, top, rows)
     texts = [_take(column, rows) for column in grid.columns]
-    spelling = replace(grid.spelling, samples=[text.head(_HEAD) for text in texts])
+    spelling = replace(grid.spelling, columns=texts)
     row_numbers = rows + 1
     columns = [
         Cells(grid.name, name or f"column {place + 1}", text, row_numbers, spelling, _natives(grid, place, rows))
@@ -98,19 +98,20 @@ def _filled_rows(grid: Grid) -> Rows:
 
 def _count_titles(grid: Grid, rows: Rows) -> int:
     """How many of the first rows are titles, comments or export details."""
-    by_column = [column.gather(rows).fill_null("").to_list() for column in grid.columns]
-    head = [[cell.strip(PADDING) for cell in row] for row in zip(*by_column, strict=True)]
+    by_column = [_take(column, rows).to_list() for column in grid.columns]
+    head = [[(cell or "").strip(PADDING) for cell in row] for row in zip(*by_column, strict=True)]
     counts = [sum(map(bool, row)) for row in head]
-    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
+    # Where a blank row is followed by something that could be a header.
+    gaps = [gap for gap in np.flatnonzero(np.diff(rows) > 1)[:3] + 1 if not any(map(is_number, head[gap]))]
     for place, (row, count) in enumerate(zip(head[:-1], counts, strict=False)):
         below = counts[place + 1 :]
         label = next(filter(None, row))
         # A data frame's index is saved with no header above it.
         names = count + (not row[0] and bool(head[place + 1][0]))
-        is_narrow = 2 * names <= max(median_high(below), below[0] if count == 1 and len(below) > 1 else 0)
+        is_narrow = 2 * names <= median_high(below)
         is_detail = count <= 2 and label.endswith(":") and not row[1 % len(row)].endswith(":")
         is_comment = label.startswith("#") and count < median_high(below)
-        is_set_apart = any(gap > place and max(names, *counts[place:gap]) < counts[gap] for gap in gaps[:3])
+        is_set_apart = any(gap > place and max(names, *counts[place:gap]) < counts[gap] for gap in gaps)
         if not (is_narrow or is_detail or is_comment or is_set_apart):
             return place
     return len(head) - 1 if counts[-1] > 1 and not any(map(is_number, head[-1])) else 0
@@ -123,6 +124,18 @@ def _without_copies(grid: Grid, top: int, rows: Rows) -> Rows:
         if len(copies):
             copies = copies[_take(column, copies).eq_missing(column[int(top)]).to_numpy()]
     return np.setdiff1d(rows, copies) if len(copies) and len(grid.columns) > 1 else rows
+
+
+def _without_footnotes(grid: Grid, rows: Rows, warnings: list[Diagnostic]) -> Rows:
+    """Lone phrases below the last blank row, such as `Exported on Monday`, are nobody."""
+    gaps = np.flatnonzero(np.diff(rows) > 1) + 1
+    if len(grid.columns) < 2 or not len(gaps) or len(rows) - gaps[-1] > _HEAD:
+        return rows
+    notes = [[*filter(None, grid.row(row))] for row in rows[gaps[-1] :]]
+    if not all(len(note) == 1 and " " in note[0] for note in notes):
+        return rows
+    warnings.append(warning(grid.place(rows[gaps[-1]]).span, "from here on, the rows are left out as footnotes"))
+    return rows[: gaps[-1]]
 
 
 def _without_totals(grid: Grid, rows: Rows, warnings: list[Diagnostic]) -> Rows:

@@ -18,7 +18,7 @@ from grouprec_dsl.data.layout import Header
 from grouprec_dsl.data.numerals import MARKS
 from grouprec_dsl.data.side_tables import join
 from grouprec_dsl.data.table import Table
-from grouprec_dsl.data.text import decode, read_bytes
+from grouprec_dsl.data.text import read_bytes, read_decoded
 from grouprec_dsl.diagnostics import Source, Span, error
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -80,12 +80,10 @@ def read_file(path: Path, options: ReadOptions, header: Header, span: Span | Non
         raise error(span, f'"{name}" is not a workbook, so it has no sheets', "remove `sheet`")
     if suffix == ".parquet":
         return records.read_parquet(read_bytes(path, span), name, spelling)
-    text = decode(read_bytes(path, span), name, options.encoding, span)
-    if suffix == ".json":
-        return records.read_json(text, name, spelling)
-    if suffix in _JSON_LINES:
-        return records.read_json_lines(text, name, spelling)
-    return read_delimited(text, name, spelling, header)
+    if is_delimited(path):
+        return read_delimited(read_decoded(path, options.encoding, span).encode(), name, spelling, header)
+    read = records.read_json if suffix == ".json" else records.read_json_lines
+    return read(read_decoded(path, options.encoding, span), name, spelling)
 
 
 def is_delimited(path: Path) -> bool:

@@ -25,7 +25,7 @@ class Ratings:
     """
 
     def __init__(self, table: Table, users: Table, items: Table | None = None) -> None:
-        self._known = known = ListedScores(table, users, items)
+        self._known = known = ListedScores(table, users, items, "rating")
         if not len(known.values):
             raise error(Source(table.name).span, "there are no ratings here to learn from")
         self.item_keys, self.warnings = known.item_keys, known.warnings

@@ -36,11 +36,12 @@ class Scores(Protocol):
 class ListedScores:
     """Each (rater, item, value) of a file once, sorted by item and rater.
 
-    A rater is a row of the user table, or a higher number for someone who is not in it.
+    A rater is a row of the user table, or a higher number for someone who is not in it. `noun` is `score` or
+    `rating`.
     """
 
-    def __init__(self, table: Table, users: Table, items: Table | None = None) -> None:
-        user_column, item_column, value_column = _choose_columns(table, users, items)
+    def __init__(self, table: Table, users: Table, items: Table | None, noun: str) -> None:
+        user_column, item_column, value_column = _choose_columns(table, users, items, noun)
         values = value_column.vector(Kind.NUMBER).data
         rows = np.flatnonzero(~np.isnan(values))
         user_keys = _keys_in(user_column, rows)
@@ -83,28 +84,28 @@ class ListedScores:
 
 def listed_scores(table: Table, users: Table, items: Table | None = None) -> Scores:
     """The scores in `table`. A catalogue, if given, says what the item column is called and whether case matters."""
-    return ListedScores(table, users, items)
+    return ListedScores(table, users, items, "score")
 
 
-def _choose_columns(table: Table, users: Table, items: Table | None) -> tuple[Cells, Cells | None, Cells]:
+def _choose_columns(table: Table, users: Table, items: Table | None, noun: str) -> tuple[Cells, Cells | None, Cells]:
     """The user, item and score columns: those that are named so, and the others in that order."""
     names = table.names
     user = referring_column(names, "user", users.key_name)
-    value = next((names.index(name) for name in ("score", "rating", "scores", "ratings") if name in names), None)
+    value = next((names.index(name) for name in (noun, f"{noun}s", "score", "rating") if name in names), None)
     others = ["" if place in (user, value) else name for place, name in enumerate(names)]
     item = referring_column(others, "item", None if items is None else items.key_name)
     free = [place for place in range(len(names)) if place not in (user, item, value)]
     if user is None and free:
         user = free.pop(0)
-    if item is None and len(free) > (value is None):
-        # A column after the score, such as a comment, is not the item unless it is named like a key.
-        before = [place for place in free if value is None or place < value]
-        item = next(iter([place for place in free if ends_in_id(table.headers[place])] + before), None)
+    if item is None and user is not None and len(free) > (value is None):
+        # A row number before the user, or a comment after the score, is not the item.
+        between = [place for place in free if user < place < (len(names) if value is None else value)]
+        item = next(iter([place for place in free if ends_in_id(table.headers[place])] + between), None)
     if value is None:
-        value = next((place for place in free if place != item), None)
+        value = next((place for place in free if place != item and names[place] != "id"), None)
     if user is None or value is None:
-        hint = "give it the columns user, item (if there are several) and score"
-        raise error(Source(table.name).span, f"there is no {'user' if user is None else 'score'} column", hint)
+        hint = f"give it the columns user, item (if there are several) and {noun}"
+        raise error(Source(table.name).span, f"there is no {'user' if user is None else noun} column", hint)
 
     def column(place: int) -> Cells:
         return single(table.sheet.named(names[place]))
@@ -124,7 +125,7 @@ def _number(keys: pl.Series, case_matters: bool) -> tuple[Rows, pl.Series]:
     alike = comparable(keys, case_matters)
     firsts = alike.arg_unique()
     firsts = firsts.gather(alike.gather(firsts).arg_sort())
-    return places(alike, alike.gather(firsts)).to_numpy().astype(np.intp), keys.gather(firsts)
+    return places(alike, alike.gather(firsts)), keys.gather(firsts)
 
 
 def _once_each(pairs: Rows, rows: Rows, column: Cells) -> Rows:

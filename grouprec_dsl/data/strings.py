@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import polars as pl
 
+from grouprec_dsl.data.vectors import Rows
 from grouprec_dsl.names import fold
 
 # Every kind of space, and the invisible characters that exports and web pages leave around a value.
@@ -44,9 +46,10 @@ def lookup(cells: pl.Series, known: pl.Series, values: pl.Series) -> pl.Series:
     return cells.replace_strict(known, values, default=None, return_dtype=values.dtype)
 
 
-def places(cells: pl.Series, known: pl.Series) -> pl.Series:
+def places(cells: pl.Series, known: pl.Series) -> Rows:
     """Where each cell is among distinct texts, or -1."""
-    return lookup(cells, known, pl.int_range(len(known), dtype=pl.Int32, eager=True)).fill_null(-1)
+    numbers = lookup(cells, known, pl.Series(np.arange(len(known))))
+    return (numbers.fill_null(-1) if numbers.has_nulls() else numbers).to_numpy(writable=True)
 
 
 def first(mask: pl.Series) -> int | None:

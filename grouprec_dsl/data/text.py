@@ -7,12 +7,13 @@ from charset_normalizer import from_bytes
 from grouprec_dsl.data.limits import MAX_BYTES, check_limit
 from grouprec_dsl.diagnostics import Source, Span, did_you_mean, error
 
-ENCODING_HINT = 'save it as UTF-8, or name its encoding after the file, as in `encoding "cp1250"`'
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODING_HINT = 'save it as UTF-8, or name its encoding after the file, as in `encoding "cp1250"`'
 
 
 def read_text(path: Path, span: Span | None = None) -> Source:
     """A text file, with every kind of line end as a line feed. `span` is blamed if it cannot be opened."""
-    text = decode(read_bytes(path, span), str(path))
+    text = read_decoded(path, None, span)
     return Source(str(path), text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
@@ -31,16 +32,19 @@ def read_bytes(path: Path, span: Span | None = None) -> bytes:
     return content
 
 
-def decode(content: bytes, name: str, encoding: str | None = None, span: Span | None = None) -> str:
-    """Bytes in the stated encoding, or else in UTF-8, UTF-16 or cp1252."""
+def read_decoded(path: Path, encoding: str | None, span: Span | None) -> str:
+    """A file in the stated encoding, or else in UTF-8, UTF-16 or cp1252."""
+    content, name = read_bytes(path, span), str(path)
     if encoding is None:
-        match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-        if match is None:
-            raise error(Source(name).span, "this is not text in UTF-8, UTF-16 or cp1252", ENCODING_HINT)
+        # The first that fits, not the likeliest: the library's scoring takes a UTF-8 minus sign for cp1252.
+        matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+        if match is None or str(match).count("\0", 0, 8) > 1:
+            raise error(Source(name).span, "this is not text in UTF-8, UTF-16 or cp1252", _ENCODING_HINT)
         return str(match).removeprefix("\ufeff")
     try:
         return content.decode(encoding).removeprefix("\ufeff")
     except UnicodeError as cause:
         raise error(span or Source(name).span, f'"{name}" is not text in {encoding}: {cause}') from None
     except (LookupError, ValueError):
-        raise error(span or Source(name).span, f'there is no encoding "{encoding}"', ENCODING_HINT) from None
+        raise error(span or Source(name).span, f'there is no encoding "{encoding}"', _ENCODING_HINT) from None

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -12,25 +13,34 @@ from grouprec_dsl.data.kinds import Spelling
 from grouprec_dsl.data.layout import Grid, Header, find_table
 from grouprec_dsl.data.limits import MAX_BYTES, check_limit, check_shape
 from grouprec_dsl.data.records import spell
-from grouprec_dsl.diagnostics import Source, Span, error
+from grouprec_dsl.diagnostics import Source, Span, error, warning
 from grouprec_dsl.names import fold
 
 
 def read_workbook(
     content: bytes, name: str, sheet: str | None, spelling: Spelling, header: Header, span: Span
 ) -> Sheet:
-    """The named worksheet, or else the first visible one that holds anything."""
+    """The named worksheet, or else the first visible one that is more than a page of notes."""
     try:
         _check_size(content, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        titles = _candidates(book, name, sheet, span)
-        rows = next(filter(None, (book.get_sheet_by_name(title).to_python(False) for title in titles)), [])
+        worksheets = map(book.get_sheet_by_name, _candidates(book, name, sheet, span))
+        filled = (worksheet for worksheet in worksheets if worksheet.width)
+        if (first := next(filled, None)) is None:
+            raise error(Source(name).span, "there is no table here: it is empty")
+        may_be_notes = first.width == 1 and header is not Header.NONE
+        worksheet = next((later for later in filled if later.width > 1), first) if may_be_notes else first
+        rows = worksheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as cause:
         hint = "save it again as .xlsx, without a password, or as CSV"
         raise error(Source(name).span, f"this is not a readable workbook: {cause}", hint) from None
     natives = [[_native(cell) for cell in column] for column in zip(*rows, strict=True)]
     check_shape(name, len(rows), len(natives))
-    return find_table(Grid(name, [spell(column, spelling) for column in natives], spelling, natives=natives), header)
+    table = find_table(Grid(name, [spell(column, spelling) for column in natives], spelling, natives=natives), header)
+    if worksheet is first:
+        return table
+    note = warning(span, f'the sheet "{worksheet.name}" is read, since "{first.name}" has only one column')
+    return replace(table, warnings=[note, *table.warnings])
 
 
 def _candidates(book: CalamineWorkbook, name: str, sheet: str | None, span: Span) -> list[str]:
