@@ -42,6 +42,10 @@ def _from_table(path: Path, users: Table) -> list[str]:
     sheet = read_file(path, NO_OPTIONS, Header.NONE)
     if len(sheet.columns) == 1:
         return _without_header(single(sheet.columns[0]).trimmed().drop_nulls().to_list(), users)
+    if len(sheet) == 1:
+        row = [key for column in sheet.columns for key in single(column).trimmed().drop_nulls()]
+        if (users.rows_of(row) >= 0).all():
+            return row
     return _key_column(read_file(path, NO_OPTIONS, Header.REQUIRED), users)
 
 

@@ -85,7 +85,7 @@ def read_as(cells: pl.Series, kind: Kind, spelling: Spelling) -> Scalars:
         case Kind.YES_NO:
             return _yes_no(_without_missing(cells), _YES_NO_WHEN_ASKED)
         case Kind.NUMBER:
-            return _numbers(_without_missing(cells), spelling)
+            return _exact(cells, _numbers(_without_missing(cells), spelling))
         case Kind.DATE:
             return _dates(_without_missing(cells), spelling)
 
@@ -139,6 +139,16 @@ def _numbers(cells: pl.Series, spelling: Spelling) -> Scalars:
             raise CellError(row, message, 'name the decimal mark after the file: `decimal "."` or `decimal ","`')
         return Scalars(Kind.NUMBER, ways[mark].to_numpy())
     return Scalars(Kind.NUMBER, next(iter(ways.values())).to_numpy())
+
+
+def _exact(cells: pl.Series, numbers: Scalars) -> Scalars:
+    """Refuses whole numbers that a double would round, since two of them could then pass for equal."""
+    for row in np.flatnonzero(np.abs(numbers.data) >= 2**53).tolist():
+        if re.fullmatch(CODE, cells[row]) and int(cells[row]) != numbers.data[row].item():
+            raise CellError(
+                row, f"{quoted(cells[row])} has too many digits for a number", "compare it as text, in quotes"
+            )
+    return numbers
 
 
 def _marks_shown(cells: pl.Series) -> list[str]:

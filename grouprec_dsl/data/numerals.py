@@ -14,7 +14,7 @@ CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[£¥¢₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|kr|zł"
 )
 # A double cannot keep what these spell: zeros in front, or more than 15 digits.
-CODE = r"^\+?(?:0[0-9]+|[0-9]{16,})$"
+CODE = r"^(?:\+?0[0-9]+|[+-]?[0-9]{16,})$"
 
 
 def read_numbers(cells: pl.Series, mark: str) -> pl.Series:

@@ -24,18 +24,25 @@ def read_workbook(
     try:
         _check_size(content, name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        worksheets = map(book.get_sheet_by_name, _candidates(book, name, sheet, span))
+        tells_merges = not name.lower().endswith(".ods")
+        titles = _candidates(book, name, sheet, span)
+        worksheets = (book.get_sheet_by_name(title, load_merged_cells=tells_merges) for title in titles)
         filled = (worksheet for worksheet in worksheets if worksheet.width)
         if (first := next(filled, None)) is None:
             raise error(Source(name).span, "there is no table here: it is empty")
         may_be_notes = first.width == 1 and header is not Header.NONE
         worksheet = next((later for later in filled if later.width > 1), first) if may_be_notes else first
         rows = worksheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile, zlib.error) as cause:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, NotImplementedError) as cause:
         hint = "save it again as .xlsx, without a password, or as CSV"
         raise error(Source(name).span, f"this is not a readable workbook: {cause}", hint) from None
     natives = [[_native(cell) for cell in column] for column in zip(*rows, strict=True)]
     check_shape(name, len(rows), len(natives))
+    for (top, left), (bottom, right) in worksheet.merged_cell_ranges if tells_merges else ():
+        # A cell merged down several rows holds for each of them. One merged across columns is a heading.
+        if left == right < len(natives):
+            for row in range(top + 1, min(bottom + 1, len(rows))):
+                natives[left][row] = natives[left][top]
     table = find_table(Grid(name, [spell(column, spelling) for column in natives], spelling, natives=natives), header)
     if worksheet is first:
         return table
