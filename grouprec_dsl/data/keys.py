@@ -18,6 +18,7 @@ from grouprec_dsl.names import column_name, fold
 Role: TypeAlias = Literal["users", "items", "scores", "ratings"]
 
 _NAMING_COLUMNS = {"users": ("user", "name"), "items": ("item", "title", "name")}
+_MANY_KEYS = 10_000
 _composed = partial(unicodedata.normalize, "NFC")
 
 
@@ -27,7 +28,7 @@ class Keys:
     def __init__(self, text: pl.Series, column: Cells | None = None) -> None:
         self.text = text
         self.column = column
-        self._searches = 0
+        self._keys_sought = 0
 
     @cached_property
     def case_matters(self) -> bool:
@@ -48,13 +49,16 @@ class Keys:
         return first(self.text.is_null() | ~self.compared.is_first_distinct())
 
     def rows_of(self, keys: Sequence[str] | pl.Series) -> Rows:
-        self._searches += 1
-        # A dict answers at once, but on a long table it costs as much to build as many searches.
-        if isinstance(keys, pl.Series) or len(keys) > 10_000 or self._searches * 50_000 < len(self.text):
+        if isinstance(keys, pl.Series) or len(keys) > _MANY_KEYS:
             wanted = comparable(trimmed(pl.Series(keys, dtype=pl.String)), self.case_matters)
             return places(wanted, self.compared)
         normal = _composed if self.case_matters else fold
-        return np.array([self._row_of.get(normal(key.strip(PADDING)), -1) for key in keys], np.intp)
+        # A dict answers at once, but building it costs as much as a hundred scans.
+        self._keys_sought += len(keys)
+        scans = self._keys_sought < 100 and len(self.text) > _MANY_KEYS
+        find = self.compared.index_of if scans else self._row_of.get
+        rows = [find(normal(key.strip(PADDING))) for key in keys]
+        return np.array([-1 if row is None else row for row in rows], np.intp)
 
 
 def comparable(keys: pl.Series, case_matters: bool) -> pl.Series:

@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -22,16 +23,20 @@ _LISTS = (list, tuple, set, frozenset, np.ndarray)
 _RECORDS_HINT = 'give a list of records, such as [{"id": "ann", "age": 34}, …]'
 
 
-def parse_json(source: Source, start: int = 0, end: int | None = None) -> Any:
-    def unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
-        record = dict(pairs)
-        if len(record) < len(pairs):
-            names = [name for name, _ in pairs]
-            raise ValueError(f'one record has "{max(record, key=names.count)}" twice')
-        return record
+def _record(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        ((name, _),) = Counter(name for name, _ in pairs).most_common(1)
+        raise ValueError(f'one record has "{name}" twice')
+    return record
 
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_record)
+
+
+def parse_json(source: Source, start: int = 0, end: int | None = None) -> Any:
     try:
-        return json.loads(source.text[start:end], object_pairs_hook=unique)
+        return _DECODER.decode(source.text[start:end])
     except json.JSONDecodeError as cause:
         span = Span(source, start + cause.pos, start + cause.pos + 1)
         raise error(span, f"this is not valid JSON: {cause.msg.lower()}") from None

@@ -48,6 +48,13 @@ def test_case_matters_only_where_keys_differ_by_it(keys, rows, container):
     assert table.rows_of(container([" Ann", "ANN", "Jose\u0301", "Eve"])).tolist() == rows
 
 
+def test_a_long_table_finds_keys_one_by_one_and_all_at_once():
+    keys = [f"U{row}" for row in range(20_000)]
+    table = load_table(pl.DataFrame({"id": keys}))
+    assert [table.rows_of([f"u{row}", "?"]).tolist() for row in range(80)] == [[row, -1] for row in range(80)]
+    assert table.rows_of(keys[::-1]).tolist() == list(range(20_000))[::-1]
+
+
 def test_repeated_rows_of_a_side_table_become_lists(load, write, values):
     likes = write("id,User ID,genre\n1,bob,jazz\n2,zed,pop\n3,ANN,folk\n4,bob,soul\n", "likes.csv")
     ages = write("id;age\ncy;3\nann;old\n", "ages.csv")
