@@ -57,7 +57,8 @@ class Cells:
 
     def values(self, rows: Rows) -> list[object]:
         if isinstance(self.native, list):
-            return [self.native[row] for row in rows]
+            values = [None if self.text[row] is None else self.native[row] for row in rows.tolist()]
+            return [value.item() if isinstance(value, np.generic) else value for value in values]
         return (self.text if self.native is None else self.native).gather(rows).to_list()
 
     def place(self, row: int) -> Source:

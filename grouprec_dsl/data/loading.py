@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -96,7 +97,8 @@ def _read_object(source: Any, name: str, spelling: Spelling) -> Sheet:
     if hasattr(source, "iloc") and hasattr(source, "columns"):
         return records.from_pandas(source, name, spelling)
     if hasattr(source, "__arrow_c_stream__"):
-        return records.from_polars(pl.DataFrame(source), name, spelling)
+        with suppress(pl.exceptions.SchemaError):  # A single column is such a stream too.
+            return records.from_polars(pl.DataFrame(source), name, spelling)
     if isinstance(source, Iterable) and not isinstance(source, Mapping):
         return records.from_records(source, name, spelling)
     hint = "give a path, a list of dicts, or a pandas, polars or Arrow table"

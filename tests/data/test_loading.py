@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -97,6 +98,16 @@ def test_real_numbers_are_safe_from_the_decimal_option(values):
 
 def test_records_may_spell_a_field_in_two_ways(values):
     assert values(load_table([{"Age": 1}, {"age": 2}, {}]), "age") == [1, 2, None]
+
+
+def test_numpy_values_come_out_plain():
+    assert json.dumps(load_table([{"a": np.int64(1), "b": np.nan}]).records([0])) == "[[1, null]]"
+
+
+@pytest.mark.parametrize("source", [5, {"age": [1]}, ["ann"], pd.Series([1])])
+def test_other_objects_are_refused(source):
+    with pytest.raises(GrcError, match=r"is not a (table|record)"):
+        load_table(source)
 
 
 def test_a_repeated_header_troubles_only_those_who_use_it(load, values):
