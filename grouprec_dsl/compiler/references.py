@@ -54,6 +54,7 @@ def _read(node: Reference, vector: Vector, scope: Scope) -> Typed:
     if isinstance(node, nodes.ItemAttribute):
         return constant(vector)
     if isinstance(node, nodes.Column):
+        scope.columns.append(name)
         typed = leaf(vector, lambda members, copies: vector.take(members), f"{name!r}{vector.kind.name}")
     else:
         typed = leaf(vector, lambda members, copies: vector.take(owners[copies]))

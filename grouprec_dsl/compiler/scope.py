@@ -101,6 +101,8 @@ class Scope:
     has_data: bool = True
     """False once a name has no values to hand: then the closures can be checked, but not run."""
     warnings: list[Diagnostic] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    """The members' columns that it reads."""
     parameters: list[Callable[[int], Hashable]] = field(default_factory=list)
     """All that, beside the wording, makes one owner's copy mean something else than another's."""
 

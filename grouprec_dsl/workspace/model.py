@@ -47,6 +47,17 @@ class Model:
         return self.bound.compiled.uses_item or bool(self.objective and self.objective.known.scope.uses_item)
 
     @cached_property
+    def columns(self) -> tuple[str, ...]:
+        """The user table's columns that the objective and the constraints read of members, also through a `let`."""
+        rules = sorted(self.bound.compiled.rules, key=lambda rule: not rule.owners.is_organiser)
+        rules[:0] = [self.objective.known] if self.objective else []
+        names = list(dict.fromkeys(name for rule in rules for name in rule.scope.columns))
+        for name in names:
+            if let := self.binding.lets.get(name):
+                names += sorted(let.value.columns() - set(names))
+        return tuple(name for name in names if name in self.users)
+
+    @cached_property
     def constraints(self) -> Problem:
         """What a given group is judged by: any size unless one is stated, and the objective may be unknown."""
         choose, population = self.setup.choose, len(self.users)

@@ -138,6 +138,8 @@ class Result:
     notes: tuple[str, ...] = ()
     """Sentences for a person: a shortage in plain words, how good the predicted scores are, and the like."""
     warnings: tuple[Diagnostic, ...] = ()
+    columns: tuple[str, ...] = ()
+    """The names of the columns of `users` that the objective and the constraints read of members."""
     users: "Table | None" = field(default=None, repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
@@ -191,6 +193,27 @@ class Why:
             "best": self.best.to_json(),
             "alternative": self.alternative and self.alternative.to_json(),
         }
+
+
+@dataclass(frozen=True)
+class RankedItem:
+    item: str
+    result: Result
+
+
+@dataclass(frozen=True)
+class Ranking:
+    items: tuple[RankedItem, ...]
+    """Best first, ties in the catalogue's order; then the items that have no group."""
+    skipped: int = 0
+    """How many items were not solved, as they could not make the list."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[Diagnostic, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        """The shape that `rank --format json` prints."""
+        items = [{"item": entry.item} | entry.result.to_json() for entry in self.items]
+        return {"version": 1, "items": items, "skipped": self.skipped, "notes": list(self.notes)}
 
 
 @dataclass(frozen=True)

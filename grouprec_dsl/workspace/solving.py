@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from decimal import Decimal
 from typing import Literal, TypedDict, Unpack
@@ -51,9 +51,14 @@ class SolveOptions(TypedDict, total=False):
 
 
 def solve(model: Model, **options: Unpack[SolveOptions]) -> Result:
-    _validate(options)
+    validate(options, SolveOptions.__optional_keys__)
+    if not 1 <= options.get("top", 1) <= MOST_GROUPS_LISTED:
+        raise _refusal("top", f"the number of groups must be from 1 to {MOST_GROUPS_LISTED:,}")
     problem = model.problem(options.get("include", ()), options.get("exclude", ()))
-    problem = replace(problem, relax=options.get("relax"))
+    return solve_problem(model, replace(problem, relax=options.get("relax")), options)
+
+
+def solve_problem(model: Model, problem: Problem, options: SolveOptions) -> Result:
     budget, on_group = _budget(problem, options), options.get("on_group")
     groups: list[Group] = []
 
@@ -111,16 +116,14 @@ def _refusal(option: str, message: str, hint: str | None = None) -> GrcError:
     return error(Source(option).span, message, hint)
 
 
-def _validate(options: SolveOptions) -> None:
-    if unknown := options.keys() - SolveOptions.__optional_keys__:
+def validate(options: Mapping[str, object], known: frozenset[str]) -> None:
+    if unknown := options.keys() - known:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     for name, value in options.items():
         if name in CHOICES and value not in CHOICES[name]:
             raise _refusal(name, f"{value!r} is not one of {', '.join(filter(None, CHOICES[name]))}")
         if name in ("overlap", "time_limit") and isinstance(value, int | float) and not value >= 0:
             raise _refusal(name, "this cannot be negative")
-    if not 1 <= options.get("top", 1) <= MOST_GROUPS_LISTED:
-        raise _refusal("top", f"the number of groups must be from 1 to {MOST_GROUPS_LISTED:,}")
 
 
 def _budget(problem: Problem, options: SolveOptions) -> Budget:
@@ -159,18 +162,22 @@ def _run(
     return best_groups(problem, Method(method), top, options.get("overlap"), budget, settle)
 
 
-def _result(model: Model, status: Status, groups: list[Group]) -> Result:
-    notes = []
+def score_notes(model: Model) -> tuple[str, ...]:
     rmse, plain_rmse = (getattr(model.binding.scores, name, None) for name in ("rmse", "mean_rmse"))
-    if rmse is not None:
-        notes.append(f"Predicted ratings have a held-out RMSE of {rmse:.3f}; the plain mean has {plain_rmse:.3f}.")
+    if rmse is None:
+        return ()
+    return (f"Predicted ratings have a held-out RMSE of {rmse:.3f}; the plain mean has {plain_rmse:.3f}.",)
+
+
+def _result(model: Model, status: Status, groups: list[Group]) -> Result:
     return Result(
         status,
         tuple(groups),
         objective=model.objective.known.owners.texts[0] if model.objective else None,
         item=model.item.key if model.item else None,
         skipped=tuple(model.users.keys(model.bound.invalid)),
-        notes=tuple(notes),
+        notes=score_notes(model),
         warnings=tuple(model.diagnostics),
+        columns=model.columns,
         users=model.users,
     )

@@ -1,0 +1,203 @@
+"""What each command does: load the workspace, ask it, and hand the answer over."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from grouprec_dsl.app import terminal, wording
+from grouprec_dsl.app.exits import Exit
+from grouprec_dsl.app.running import Watch, watch
+from grouprec_dsl.app.terminal.results import show_background, show_group, show_status
+from grouprec_dsl.app.terminal.text import escaped, say
+from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source
+from grouprec_dsl.workspace.results import Group, Result
+from grouprec_dsl.workspace.workspace import Overrides, Workspace
+
+if TYPE_CHECKING:
+    from grouprec_dsl.app.export import Answer
+
+MOST_WARNINGS = 5
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where an answer goes, and in what form."""
+
+    format: str = "table"
+    all_members: bool = False
+    output: Path | None = None
+    name_owners: bool = False
+
+    def prepare(self, inputs: Iterable[Path]) -> None:
+        if self.output:
+            from grouprec_dsl.app import export
+
+            export.check_target(self.output, inputs)
+
+    def deliver(self, answer: "Answer") -> None:
+        """Saves first, so that a reader who closes the pipe does not cost the file."""
+        saved = None
+        try:
+            if self.output:
+                from grouprec_dsl.app import export
+
+                saved = export.save(answer, self.output, self.name_owners)
+        finally:
+            self._print(answer)
+        if saved is not None:
+            _note(f"Saved {self.output}." if saved else f"There is no group, so {self.output} was not written.")
+
+    def _print(self, answer: "Answer") -> None:
+        if self.format == "json":
+            _print_json(answer.to_json())
+        elif self.format == "csv":
+            from grouprec_dsl.app.export.sheets import csv_text
+
+            text = csv_text(answer)
+            on_screen = terminal.console().is_terminal
+            click.echo(escaped(text.replace("\r\n", "\n")) if on_screen else text.encode(), nl=False)
+            if isinstance(answer, Result):  # the rows alone would not show that a group is broken or unproven
+                show = show_status if answer.groups else terminal.show_result
+                show(terminal.console(stderr=True), answer)
+        elif isinstance(answer, Result):
+            terminal.show_result(terminal.console(), answer, self.all_members)
+        else:
+            terminal.show_ranking(terminal.console(), answer, self.all_members)
+
+
+def run(command: str, options: dict[str, Any]) -> int:
+    """`options` are click's. Those that are neither inputs nor outputs go to the workspace as they are."""
+    given = {name: options.pop(name) for name in ("files", "statements", "users")}
+    given |= {name: options.pop(name) for name in Overrides.__optional_keys__ & options.keys()}
+    output = Output(**{each.name: options.pop(each.name) for each in fields(Output) if each.name in options})
+    if command != "repl" and not (given["files"] or given["statements"] or given["users"]):
+        raise click.UsageError("name a .grc file, or give --users and -e")
+    if command == "check":
+        return check(lambda: _load(**given), output)
+    workspace = _load(**given)
+    if command == "repl":
+        from grouprec_dsl.app.repl import shell
+
+        return shell.run(workspace)
+    questions: dict[str, Callable[..., int]] = {"solve": solve, "test": test, "why": why, "rank": rank}
+    return questions[command](workspace, output, **_with_keys(workspace, output, options))
+
+
+def _load(files: Sequence[Path], statements: Sequence[str], **overrides: Any) -> Workspace:
+    return Workspace.load(*files, extra=[Source("-e", text) for text in statements], **overrides)
+
+
+def _with_keys(workspace: Workspace, output: Output, options: dict[str, Any]) -> dict[str, Any]:
+    """Does all that can fail before a search: checks the program and the target, and reads the lists of keys."""
+    output.prepare(workspace.files)
+    diagnostics = workspace.check()
+    if any(each.severity == "error" for each in diagnostics):
+        raise GrcError(*diagnostics)
+    terminal.show_diagnostics(terminal.console(stderr=True), diagnostics, MOST_WARNINGS)
+    users = workspace.model().users if workspace.users is None else workspace.users
+    from grouprec_dsl.app.key_arguments import KeyArguments
+
+    names = [name for name in ("group", "include", "exclude") if name in options]
+    lists = {name: KeyArguments.read(f"--{name}", options[name], users) for name in names}
+    output.prepare(file for each in lists.values() for file in each.files)
+    if "include" in lists:
+        dropped = set(lists["exclude"].keys)
+        lists["include"].filed = [key for key in lists["include"].filed if key not in dropped]
+    return options | {name: each.keys for name, each in lists.items()}
+
+
+def solve(workspace: Workspace, output: Output, **options: Any) -> int:
+    streams = options["top"] > 1 and output.format == "table" and output.output is None
+    with watch() as watching:
+        on_group = _streamer(workspace, watching, output) if streams else None
+        result = workspace.solve(**options, cancel=watching.cancel, on_progress=watching.on_progress, on_group=on_group)
+    if result.proven and 0 < len(result.groups) < options["top"]:
+        result = replace(result, notes=(*result.notes, "There are no more groups to list."))
+    if streams and result.groups:
+        console = terminal.console()
+        console.print()
+        show_status(console, result)
+        show_background(console, result, output.all_members)
+    else:
+        output.deliver(result)
+    return _exit([result], watching)
+
+
+def _streamer(workspace: Workspace, watching: Watch, output: Output) -> Callable[[Group], None]:
+    console, model, groups = terminal.console(), workspace.model(), list[Group]()
+
+    def show(group: Group) -> None:
+        groups.append(group)
+        so_far = Result("unknown", (groups[0],), columns=model.columns, users=model.users)
+        with watching.paused():
+            show_group(console, so_far, group, len(groups), output.all_members)
+
+    return show
+
+
+def test(workspace: Workspace, output: Output, group: list[str]) -> int:
+    result = workspace.test(group)
+    output.deliver(result)
+    return _exit([result])
+
+
+def why(workspace: Workspace, output: Output, user: str, **options: Any) -> int:
+    with watch() as watching:
+        answer = workspace.why(user, **options, cancel=watching.cancel, on_progress=watching.on_progress)
+    if output.format == "json":
+        _print_json(answer.to_json())
+    else:
+        terminal.show_why(terminal.console(), answer)
+    return _exit([answer.best], watching)
+
+
+def rank(workspace: Workspace, output: Output, **options: Any) -> int:
+    with watch() as watching:
+        ranking = workspace.rank(**options, cancel=watching.cancel, on_item=watching.on_item)
+    output.deliver(ranking)
+    return _exit([each.result for each in ranking.items], watching)
+
+
+def check(load: Callable[[], Workspace], output: Output) -> int:
+    users = None
+    try:
+        workspace = load()
+        diagnostics = workspace.check()
+    except GrcError as failure:
+        diagnostics = list(failure.diagnostics)
+    errors = sum(each.severity == "error" for each in diagnostics)
+    if not errors:
+        users = workspace.users
+    if output.format == "json":
+        _print_json({"ok": not errors, "diagnostics": [_diagnostic_json(each) for each in diagnostics]})
+    else:
+        terminal.show_diagnostics(terminal.console(stderr=True), diagnostics)
+        counts = f"{wording.counted(errors, 'error')}, {wording.counted(len(diagnostics) - errors, 'warning')}"
+        data = "without data" if users is None else f"against {wording.counted(len(users), 'user')}"
+        say(terminal.console(), f"{counts}." if errors else f"{counts}; checked {data}.", "red" if errors else "green")
+    return Exit.BAD_INPUT if errors else Exit.OK
+
+
+def _diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
+    span = diagnostic.span
+    place = {"file": span.file, "line": span.line, "column": span.column, "header": span.source.header}
+    return place | {"severity": diagnostic.severity, "message": diagnostic.message, "hint": diagnostic.hint}
+
+
+def _exit(results: Iterable[Result], watching: Watch | None = None) -> int:
+    if watching and watching.cancel.is_set():
+        _note("Stopped by Ctrl-C.")
+        return Exit.INTERRUPTED
+    return Exit.OK if any(result.status in ("optimal", "feasible") for result in results) else Exit.NO
+
+
+def _print_json(document: object) -> None:
+    click.echo(json.dumps(document, indent=2))
+
+
+def _note(text: str) -> None:
+    terminal.console(stderr=True).print(terminal.safe(text, "dim"), soft_wrap=True)

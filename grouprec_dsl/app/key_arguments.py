@@ -1,0 +1,56 @@
+"""What --group, --include and --exclude take: keys, or files of them."""
+
+import csv
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from grouprec_dsl.compiler.references import unknown_key
+from grouprec_dsl.data.key_lists import read_keys
+from grouprec_dsl.data.table import Table
+from grouprec_dsl.diagnostics import Source, error
+
+FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
+
+
+@dataclass
+class KeyArguments:
+    """Keys as the table spells them."""
+
+    typed: list[str] = field(default_factory=list)
+    filed: list[str] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)
+
+    @classmethod
+    def read(cls, option: str, arguments: Iterable[str], users: Table) -> "KeyArguments":
+        found = cls()
+        for argument in arguments:
+            is_key = argument.isprintable() and users.rows_of([argument])[0] >= 0
+            is_file = os.path.exists(argument) and not os.path.isdir(argument)  # noqa: PTH110, PTH112 (never raise)
+            if is_key and is_file:
+                hint = f"for the file write ./{argument}; for the key, put a comma after it"
+                raise error(Source(option).span, f'"{argument}" is both a key and a file', hint)
+            if is_file or (not is_key and argument.lower().endswith(FILE_SUFFIXES)):
+                found.files.append(Path(argument))
+                found.filed += _known(read_keys(Path(argument), users), users, argument)
+            else:
+                found.typed += _known([argument] if is_key else _split(argument), users, option)
+        return found
+
+    @property
+    def keys(self) -> list[str]:
+        return self.filed + self.typed
+
+
+def _split(argument: str) -> list[str]:
+    """At commas and line ends; a key that holds a comma is put in double quotes."""
+    lines = argument.encode(errors="replace").decode().splitlines()
+    return [key.strip() for cells in csv.reader(lines, skipinitialspace=True) for key in cells if key.strip()]
+
+
+def _known(keys: list[str], users: Table, place: str) -> list[str]:
+    rows = users.rows_of(keys)
+    if (rows < 0).any():
+        raise unknown_key(keys[int(rows.argmin())], users, Source(place).span)
+    return users.keys(rows)

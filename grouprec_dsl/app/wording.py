@@ -1,0 +1,185 @@
+"""What a result says to a person, whether in a terminal, a workbook or a page."""
+
+import datetime
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from grouprec_dsl.workspace.results import Exclusion, Figure, Group, Result, Verdict
+
+
+def figure(value: Figure, decimals: int = 4) -> str:
+    if not isinstance(value, int | float):
+        return "" if value is None else value.isoformat()
+    if isinstance(value, int):
+        return f"{value:,}" if abs(value) >= 10_000 else str(value)
+    if not 0.01 <= abs(value) < 1e15:
+        return f"{value:.{decimals}g}"
+    return f"{value:{',' if abs(value) >= 10_000 else ''}.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(keys: Sequence[str], most: int) -> str:
+    return ", ".join(keys) if len(keys) <= most + 1 else f"{', '.join(keys[:most])} and {len(keys) - most:,} more"
+
+
+def place(file: str, line: int) -> str:
+    """Where a constraint is written. Options and typed text have no place worth naming."""
+    return f"{PurePath(file).name}:{line}" if PurePath(file).suffix else ""
+
+
+def cell_text(cell: object) -> str:
+    """A value of `Table.records`, as it would be typed."""
+    match cell:
+        case None:
+            return ""
+        case bool():
+            return str(cell).lower()
+        case list():
+            return "; ".join(map(cell_text, cell))
+        case datetime.datetime() if cell.time() == datetime.time():
+            return cell.date().isoformat()
+        case _:
+            return str(cell)
+
+
+def headline(result: Result) -> str:
+    """The status in plain words."""
+    if not result.groups:
+        return "No group is possible." if result.proven else "The search stopped before it found a group or a proof."
+    group, item = result.groups[0], f" for {result.item}" if result.item else ""
+    which = f"group of {len(group.members):,}{item}"
+    if not group.satisfiable:
+        broken = sum(not (verdict.holds or verdict.soft) for verdict in group.constraints)
+        breaks = f"This {which} breaks {counted(broken, 'constraint')}."
+        return f"{breaks} No group does better." if result.proven else breaks
+    if result.eligibility is None:
+        return f"This {which} meets every hard constraint."
+    if result.objective is None and not any(verdict.soft for verdict in group.constraints):
+        return f"A {which} that meets every constraint."
+    return f"The best {which}, proven." if result.proven else f"A satisfiable {which}, not proven best."
+
+
+def objective_line(result: Result) -> str:
+    """The first group's objective, and how far from the best it may be."""
+    value, bound = result.groups[0].objective, result.bound
+    if result.objective is None and value is None:
+        is_given = result.eligibility is None
+        return "" if is_given else "There is no score and no objective, so any satisfiable group is an answer."
+    line = f"{result.objective or 'The worth of preferences'}: {figure(value) or 'unknown, as a value is missing'}"
+    if result.proven or value is None or bound is None:
+        return line
+    line += f"; no group can beat {figure(bound)}"
+    if isinstance(value, int | float) and isinstance(bound, int | float) and value:
+        line += f" (a gap of {figure(100 * abs(bound - value) / abs(value), 2)}%)"
+    return line
+
+
+def outcome(result: Result) -> str:
+    """The status in a word or two."""
+    words = {"optimal": "proven", "feasible": "not proven", "infeasible": "no group", "unknown": "not known"}
+    return words.get(result.status, result.status)
+
+
+def obstacle(result: Result) -> str:
+    """In one line, why an item has no group."""
+    if result.conflict:
+        return "in conflict: " + "; ".join(culprit.text for culprit in result.conflict)
+    if not result.proven:
+        return "the search stopped first"
+    if (eligibility := result.eligibility) and eligibility.exclusions:
+        first = eligibility.exclusions[0]
+        return f"{eligibility.eligible:,} eligible; {first.count:,} ruled out by {first.text}"
+    return "the constraints cannot all hold"
+
+
+def missing_values(exclusion: Exclusion) -> str:
+    return ", ".join(f"{count:,} with no {column}" for column, count in exclusion.missing.items())
+
+
+def key_note(result: Result) -> str:
+    key = None if result.users is None else result.users.key_name
+    return f"Keys are the column `{key}`." if key else "Keys are row numbers, from 1."
+
+
+@dataclass(frozen=True)
+class Row:
+    """Verdicts that read alike: the organiser's one, or those of many owners."""
+
+    verdicts: Sequence[Verdict]
+
+    @property
+    def first(self) -> Verdict:
+        return self.verdicts[0]
+
+    @property
+    def owners(self) -> list[str]:
+        return list(dict.fromkeys(verdict.owner for verdict in self.verdicts if verdict.owner is not None))
+
+    @property
+    def value(self) -> str:
+        """One figure, or the range of the owners' figures."""
+        values: list[float] = sorted({v.value for v in self.verdicts if v.value is not None})  # type: ignore[arg-type]
+        if len(values) > 1:
+            return f"{figure(values[0], 2)} to {figure(values[-1], 2)}"
+        if not values:
+            return ""
+        # Rounding must not make a near miss look like the limit itself.
+        near = values[0] != self.first.limit and figure(values[0], 2) == figure(self.first.limit, 2)
+        return str(values[0]) if near else figure(values[0], 2)
+
+
+def folded(verdicts: Iterable[Verdict]) -> list[Row]:
+    """The organiser's constraints in order, then the members', the most widely held first."""
+    organisers, personal = [], defaultdict(list)
+    for verdict in verdicts:
+        if verdict.owner is None:
+            organisers.append(Row([verdict]))
+        else:
+            personal[verdict.text, verdict.holds, verdict.soft].append(verdict)
+    return organisers + sorted(map(Row, personal.values()), key=lambda row: (-len(row.verdicts), row.first.text))
+
+
+def passed_over(verdicts: Iterable[Verdict]) -> Mapping[str, list[str]]:
+    """By column: the members whom some selector passed over."""
+    members: dict[str, dict[str, None]] = defaultdict(dict)
+    for verdict in verdicts:
+        for column, keys in verdict.passed_over.items():
+            members[column] |= dict.fromkeys(keys)
+    return {column: list(keys) for column, keys in members.items()}
+
+
+def absent_from(group: Group, other: Group) -> list[str]:
+    """The members of `other` whom `group` lacks."""
+    members = set(group.members)
+    return [key for key in other.members if key not in members]
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A group as a table: the key, the score if there is one, then the columns that constraints use."""
+
+    headers: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+
+    @classmethod
+    def of(cls, result: Result, group: Group, most: int | None = None) -> "Roster":
+        users, keys, predicted = result.users, group.members[:most], set(group.predicted)
+        columns = [((users.key_name if users is not None else None) or "row", list(keys))]
+        if any(score is not None for score in group.scores):
+            marks = ["~" if key in predicted else "" for key in keys]
+            scores = zip(marks, group.scores, strict=False)
+            columns.append(("score", [mark + figure(score, 2 if mark else 4) for mark, score in scores]))
+        if users is not None:
+            records = users.records(group.rows[:most])
+            for at in (users.names.index(name) for name in result.columns if name != "score"):
+                if users.headers[at] != users.key_name:
+                    columns.append((users.headers[at], [cell_text(record[at]).strip() for record in records]))
+        numeric = [all(cell.lstrip("~-$€£")[:1].isdigit() for cell in cells if cell) for _, cells in columns[1:]]
+        rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
+        return cls([header for header, _ in columns], rows, [False, *numeric])
