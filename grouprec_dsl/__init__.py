@@ -20,11 +20,14 @@ if TYPE_CHECKING:
     from grouprec_dsl.workspace.embedding import check as check
     from grouprec_dsl.workspace.embedding import compile as compile
     from grouprec_dsl.workspace.embedding import load as load
+    from grouprec_dsl.workspace.embedding import rank as rank
     from grouprec_dsl.workspace.embedding import solve as solve
     from grouprec_dsl.workspace.results import Culprit as Culprit
     from grouprec_dsl.workspace.results import Fix as Fix
     from grouprec_dsl.workspace.results import Group as Group
     from grouprec_dsl.workspace.results import Progress as Progress
+    from grouprec_dsl.workspace.results import RankedItem as RankedItem
+    from grouprec_dsl.workspace.results import Ranking as Ranking
     from grouprec_dsl.workspace.results import Result as Result
     from grouprec_dsl.workspace.results import Verdict as Verdict
     from grouprec_dsl.workspace.results import Why as Why
@@ -35,8 +38,18 @@ else:
         "diagnostics": ["Diagnostic", "GrcError", "Source", "Span"],
         "syntax.parser": ["parse"],
         "syntax.serial": ["from_json", "to_json"],
-        "workspace.embedding": ["Holds", "check", "compile", "load", "solve"],
-        "workspace.results": ["Culprit", "Fix", "Group", "Progress", "Result", "Verdict", "Why"],
+        "workspace.embedding": ["Holds", "check", "compile", "load", "rank", "solve"],
+        "workspace.results": [
+            "Culprit",
+            "Fix",
+            "Group",
+            "Progress",
+            "RankedItem",
+            "Ranking",
+            "Result",
+            "Verdict",
+            "Why",
+        ],
         "workspace.workspace": ["Workspace"],
     }
     _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

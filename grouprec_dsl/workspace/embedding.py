@@ -12,10 +12,10 @@ from grouprec_dsl.compiler.references import unknown_key
 from grouprec_dsl.compiler.scope import FIRST, Columns, Owners
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source
 from grouprec_dsl.syntax import nodes
-from grouprec_dsl.workspace import solving
+from grouprec_dsl.workspace import ranking, solving
 from grouprec_dsl.workspace.catalogue import Item
 from grouprec_dsl.workspace.model import Model
-from grouprec_dsl.workspace.results import Result, Verdict
+from grouprec_dsl.workspace.results import Ranking, Result, Verdict
 from grouprec_dsl.workspace.workspace import Overrides, Program, Workspace, read_program
 
 if TYPE_CHECKING:
@@ -26,6 +26,10 @@ LONGEST_OWN_TEXT = 20_000
 
 class Options(Overrides, solving.SolveOptions, total=False):
     """What `solve` takes."""
+
+
+class RankOptions(Overrides, ranking.RankOptions, total=False):
+    """What `rank` takes."""
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,12 @@ def solve(program: Program, users: "TableLike", **options: Unpack[Options]) -> R
     """The best group, or why there is none."""
     overrides, rest = split_options(options)
     return Workspace.from_text(program, users, **overrides).solve(**rest)
+
+
+def rank(program: Program, users: "TableLike", **options: Unpack[RankOptions]) -> Ranking:
+    """The items, by their best groups."""
+    overrides, rest = split_options(options)
+    return Workspace.from_text(program, users, **overrides).rank(**rest)
 
 
 def check(

@@ -28,6 +28,11 @@ class Sources:
     _tables: dict[tuple[str, nodes.TableFrom | None, str], "Table"] = field(default_factory=dict)
     _scores: dict[tuple["Table", "Table"], "Scores"] = field(default_factory=dict)
 
+    def __getstate__(self) -> dict[str, object]:
+        # A table stands for what it was read from, which may be a cursor, and would double the size.
+        loaded = {role: table for (role, _, _), table in self._tables.items() if role in self.given}
+        return vars(self) | {"given": {**self.given, **loaded}}
+
     def refuse_paths(self, role: str, statement: nodes.TableFrom | None) -> None:
         if statement is not None and not self.follows_paths:
             raise error(

@@ -12,11 +12,11 @@ from grouprec_dsl.data.text import read_text
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span, error
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.parser import parse_recovering
-from grouprec_dsl.workspace import solving
+from grouprec_dsl.workspace import ranking, solving
 from grouprec_dsl.workspace.binding import Binding
 from grouprec_dsl.workspace.catalogue import Catalogue, Item
 from grouprec_dsl.workspace.model import Model, build_model
-from grouprec_dsl.workspace.results import Result, Why
+from grouprec_dsl.workspace.results import Ranking, Result, Why
 from grouprec_dsl.workspace.setup import SetUp, overridden
 from grouprec_dsl.workspace.sources import Sources, path_of
 
@@ -232,6 +232,13 @@ class Workspace:
     def why(self, user: str, **options: Unpack[solving.SolveOptions]) -> Why:
         """Why a user is in the best group, or is not."""
         return solving.why(self.model(), user, **options)
+
+    def rank(self, **options: Unpack[ranking.RankOptions]) -> Ranking:
+        """The catalogue's items, by their best groups."""
+        _raise_errors(self.check())
+        if not self.catalogue.keys:
+            raise error(self._start, "there are no items to rank", 'add a line such as: items from "items.csv"')
+        return ranking.rank(self, **options)
 
 
 def _raise_errors(diagnostics: Iterable[Diagnostic]) -> None:
