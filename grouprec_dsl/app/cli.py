@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,6 +19,15 @@ FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 KEYS = click.Path(readable=False)  # completes as a file name, and takes any text
 
 
+class Option(click.Option):
+    def get_help_extra(self, ctx: click.Context) -> click.types.OptionHelpExtra:
+        """The default is worth the room in the help; a range such as `x>=1` is not."""
+        return {"default": str(self.default)} if self.show_default else {}
+
+
+option = partial(click.option, cls=Option)
+
+
 def _together(*decorators: Decorator) -> Decorator:
     def decorate(command: Callable[..., int]) -> Callable[..., int]:
         for decorator in reversed(decorators):
@@ -29,52 +39,63 @@ def _together(*decorators: Decorator) -> Decorator:
 
 def _keys(name: str, purpose: str, required: bool = False) -> Decorator:
     text = f"{purpose}: keys, as in a,b,c, or a file of them."
-    return click.option(name, type=KEYS, metavar="KEYS", multiple=True, required=required, help=text)
+    return option(name, type=KEYS, metavar="KEYS", multiple=True, required=required, help=text)
 
 
 def _format(*formats: str) -> Decorator:
-    return click.option("--format", type=click.Choice(formats), default="table", help="What to print. [table]")
+    return option("--format", type=click.Choice(formats), default="table", help="What to print.", show_default=True)
 
 
 inputs = _together(
     click.argument("files", metavar="[FILE.grc]...", nargs=-1, type=FILE),
-    click.option("--users", type=FILE, help="The user table."),
-    click.option("--items", type=FILE, help="The catalogue of items."),
-    click.option("--scores", type=FILE, help="A table of user, item and score."),
-    click.option("--ratings", type=FILE, help="A table of user, item and rating."),
-    click.option("-k", type=click.IntRange(min=1), metavar="N", help="The size of the group."),
-    click.option("-e", "statements", metavar="TEXT", multiple=True, help="More statements. Repeatable."),
-    click.option("--skip-invalid", is_flag=True, help="Leave out users whose own constraints have errors."),
+    option("--users", type=FILE, help="The user table."),
+    option("--items", type=FILE, help="The catalogue of items."),
+    option("--scores", type=FILE, help="A table of user, item and score."),
+    option("--ratings", type=FILE, help="A table of user, item and rating."),
+    option("-k", type=click.IntRange(min=1), metavar="N", help="The size of the group."),
+    option("-e", "statements", metavar="TEXT", multiple=True, help="More statements. Repeatable."),
+    option("--skip-invalid", is_flag=True, help="Leave out users whose own constraints have errors."),
 )
-item = click.option("--item", metavar="KEY", help="The item that the group is for.")
+item = option("--item", metavar="KEY", help="The item that the group is for.")
 search = _together(
     _keys("--include", "Users who must be in"),
     _keys("--exclude", "Users who must be out"),
-    click.option(
+    option(
         "--relax",
         type=click.Choice(["constraints", "members"]),
         help="Allow broken constraints: the fewest, or those of the fewest members.",
     ),
-    click.option("--time-limit", type=click.FloatRange(min=0), default=60, metavar="S", help="In seconds. [60]"),
+    option(
+        "--time-limit", type=click.FloatRange(min=0), default=60, metavar="S", help="In seconds.", show_default=True
+    ),
 )
 method = _together(
-    click.option("--method", type=click.Choice(["exact", "greedy", "brute"]), default="exact", help="[exact]"),
-    click.option(
+    option(
+        "--method",
+        type=click.Choice(["exact", "greedy", "brute"]),
+        default="exact",
+        help="How to search.",
+        show_default=True,
+    ),
+    option(
         "--count",
         type=click.Choice(["whole", "weighted"]),
         default="whole",
-        help="How greedy counts a constraint that only some members meet. [whole]",
+        help="How greedy counts a constraint that only some members meet.",
+        show_default=True,
     ),
-    click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Settles greedy's ties. [0]"),
+    option(
+        "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Settles greedy's ties.", show_default=True
+    ),
 )
-overlap = click.option(
+overlap = option(
     "--overlap", type=click.IntRange(min=0), metavar="N", help="The most members that two groups may share."
 )
 outputs = _together(
     _format("table", "json", "csv"),
-    click.option("--all", "all_members", is_flag=True, help="Cut no list short."),
-    click.option("-o", "--output", type=FILE, help="Also save a .csv, .xlsx, .json or .html file."),
-    click.option("--name-owners", is_flag=True, help="In an .html report, say whose personal constraints are whose."),
+    option("--all", "all_members", is_flag=True, help="Cut no list short."),
+    option("-o", "--output", type=FILE, help="Also save a .csv, .xlsx, .json or .html file."),
+    option("--name-owners", is_flag=True, help="In an .html report, say whose personal constraints are whose."),
 )
 
 
@@ -132,7 +153,7 @@ def _run(command: str, options: dict[str, Any]) -> int:
 @main.command()
 @inputs
 @item
-@click.option("--top", type=click.IntRange(min=1), default=1, metavar="N", help="List the N best groups.")
+@option("--top", type=click.IntRange(min=1), default=1, metavar="N", help="List the N best groups.")
 @overlap
 @search
 @method
@@ -153,7 +174,7 @@ def test(**options: Any) -> int:
 
 
 @main.command()
-@click.option("--user", metavar="KEY", required=True, help="The user to ask about.")
+@option("--user", metavar="KEY", required=True, help="The user to ask about.")
 @inputs
 @item
 @search
@@ -166,11 +187,11 @@ def why(**options: Any) -> int:
 
 @main.command()
 @inputs
-@click.option("--top", type=click.IntRange(min=1), metavar="N", help="List only the N best items.")
+@option("--top", type=click.IntRange(min=1), metavar="N", help="List only the N best items.")
 @overlap
 @search
-@click.option("--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Solve in N processes.")
-@click.option("--scheduler", metavar="ADDRESS", help="Solve on this Dask cluster.")
+@option("--jobs", type=click.IntRange(min=1), default=1, metavar="N", help="Solve in N processes.")
+@option("--scheduler", metavar="ADDRESS", help="Solve on this Dask cluster.")
 @outputs
 def rank(**options: Any) -> int:
     """Rank the items by their best group."""
@@ -188,7 +209,7 @@ def check(**options: Any) -> int:
 
 @main.command()
 @click.argument("files", metavar="FILE.grc...", nargs=-1, required=True, type=FILE)
-@click.option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file would change.")
+@option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file would change.")
 def fmt(files: tuple[Path, ...], check: bool) -> int:
     """Format files in place, keeping comments.
 
@@ -208,7 +229,7 @@ def repl(**options: Any) -> int:
 
 
 @main.command()
-@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # editors pass it unasked
+@option("--stdio", is_flag=True, hidden=True, expose_value=False)  # editors pass it unasked
 def lsp() -> int:
     """Run the language server, on stdin and stdout."""
     from importlib.util import find_spec

@@ -1,72 +1,22 @@
 """What each command does: load the workspace, ask it, and hand the answer over."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from grouprec_dsl.app import terminal, wording
 from grouprec_dsl.app.exits import Exit
+from grouprec_dsl.app.output import Output, note, print_json
 from grouprec_dsl.app.running import Watch, watch
-from grouprec_dsl.app.terminal.results import show_background, show_group, show_status
-from grouprec_dsl.app.terminal.text import escaped, say
+from grouprec_dsl.app.terminal.text import say
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source
-from grouprec_dsl.workspace.results import Group, Result
+from grouprec_dsl.workspace.results import Result
 from grouprec_dsl.workspace.workspace import Overrides, Workspace
 
-if TYPE_CHECKING:
-    from grouprec_dsl.app.export import Answer
-
 MOST_WARNINGS = 5
-
-
-@dataclass(frozen=True)
-class Output:
-    """Where an answer goes, and in what form."""
-
-    format: str = "table"
-    all_members: bool = False
-    output: Path | None = None
-    name_owners: bool = False
-
-    def prepare(self, inputs: Iterable[Path]) -> None:
-        if self.output:
-            from grouprec_dsl.app import export
-
-            export.check_target(self.output, inputs)
-
-    def deliver(self, answer: "Answer") -> None:
-        """Saves first, so that a reader who closes the pipe does not cost the file."""
-        saved = None
-        try:
-            if self.output:
-                from grouprec_dsl.app import export
-
-                saved = export.save(answer, self.output, self.name_owners)
-        finally:
-            self._print(answer)
-        if saved is not None:
-            _note(f"Saved {self.output}." if saved else f"There is no group, so {self.output} was not written.")
-
-    def _print(self, answer: "Answer") -> None:
-        if self.format == "json":
-            _print_json(answer.to_json())
-        elif self.format == "csv":
-            from grouprec_dsl.app.export.sheets import csv_text
-
-            text = csv_text(answer)
-            on_screen = terminal.console().is_terminal
-            click.echo(escaped(text.replace("\r\n", "\n")) if on_screen else text.encode(), nl=False)
-            if isinstance(answer, Result):  # the rows alone would not show that a group is broken or unproven
-                show = show_status if answer.groups else terminal.show_result
-                show(terminal.console(stderr=True), answer)
-        elif isinstance(answer, Result):
-            terminal.show_result(terminal.console(), answer, self.all_members)
-        else:
-            terminal.show_ranking(terminal.console(), answer, self.all_members)
 
 
 def run(command: str, options: dict[str, Any]) -> int:
@@ -84,7 +34,18 @@ def run(command: str, options: dict[str, Any]) -> int:
 
         return shell.run(workspace)
     questions: dict[str, Callable[..., int]] = {"solve": solve, "test": test, "why": why, "rank": rank}
-    return questions[command](workspace, output, **_with_keys(workspace, output, options))
+    try:
+        return questions[command](workspace, output, **_with_keys(workspace, output, options))
+    except GrcError as failure:
+        raise GrcError(*(_at_option(each, {*options, "item"}) for each in failure.diagnostics)) from None
+
+
+def _at_option(diagnostic: Diagnostic, names: Collection[str]) -> Diagnostic:
+    """The workspace blames `time_limit`, where the user typed `--time-limit`."""
+    source = diagnostic.span.source
+    if source.name not in names or source.text:
+        return diagnostic
+    return replace(diagnostic, span=Source("--" + source.name.replace("_", "-")).span)
 
 
 def _load(files: Sequence[Path], statements: Sequence[str], **overrides: Any) -> Workspace:
@@ -111,32 +72,17 @@ def _with_keys(workspace: Workspace, output: Output, options: dict[str, Any]) ->
 
 
 def solve(workspace: Workspace, output: Output, **options: Any) -> int:
-    streams = options["top"] > 1 and output.format == "table" and output.output is None
+    streams = options["top"] > 1 and output.streams
     with watch() as watching:
-        on_group = _streamer(workspace, watching, output) if streams else None
+        on_group = output.stream(workspace.model(), watching) if streams else None
         result = workspace.solve(**options, cancel=watching.cancel, on_progress=watching.on_progress, on_group=on_group)
     if result.proven and 0 < len(result.groups) < options["top"]:
         result = replace(result, notes=(*result.notes, "There are no more groups to list."))
     if streams and result.groups:
-        console = terminal.console()
-        console.print()
-        show_status(console, result)
-        show_background(console, result, output.all_members)
+        output.end_stream(result)
     else:
         output.deliver(result)
     return _exit([result], watching)
-
-
-def _streamer(workspace: Workspace, watching: Watch, output: Output) -> Callable[[Group], None]:
-    console, model, groups = terminal.console(), workspace.model(), list[Group]()
-
-    def show(group: Group) -> None:
-        groups.append(group)
-        so_far = Result("unknown", (groups[0],), columns=model.columns, users=model.users)
-        with watching.paused():
-            show_group(console, so_far, group, len(groups), output.all_members)
-
-    return show
 
 
 def test(workspace: Workspace, output: Output, group: list[str]) -> int:
@@ -149,7 +95,7 @@ def why(workspace: Workspace, output: Output, user: str, **options: Any) -> int:
     with watch() as watching:
         answer = workspace.why(user, **options, cancel=watching.cancel, on_progress=watching.on_progress)
     if output.format == "json":
-        _print_json(answer.to_json())
+        print_json(answer.to_json())
     else:
         terminal.show_why(terminal.console(), answer)
     return _exit([answer.best], watching)
@@ -173,7 +119,7 @@ def check(load: Callable[[], Workspace], output: Output) -> int:
     if not errors:
         users = workspace.users
     if output.format == "json":
-        _print_json({"ok": not errors, "diagnostics": [_diagnostic_json(each) for each in diagnostics]})
+        print_json({"ok": not errors, "diagnostics": [_diagnostic_json(each) for each in diagnostics]})
     else:
         terminal.show_diagnostics(terminal.console(stderr=True), diagnostics)
         counts = f"{wording.counted(errors, 'error')}, {wording.counted(len(diagnostics) - errors, 'warning')}"
@@ -190,14 +136,6 @@ def _diagnostic_json(diagnostic: Diagnostic) -> dict[str, object]:
 
 def _exit(results: Iterable[Result], watching: Watch | None = None) -> int:
     if watching and watching.cancel.is_set():
-        _note("Stopped by Ctrl-C.")
+        note("Stopped by Ctrl-C.")
         return Exit.INTERRUPTED
     return Exit.OK if any(result.status in ("optimal", "feasible") for result in results) else Exit.NO
-
-
-def _print_json(document: object) -> None:
-    click.echo(json.dumps(document, indent=2))
-
-
-def _note(text: str) -> None:
-    terminal.console(stderr=True).print(terminal.safe(text, "dim"), soft_wrap=True)

@@ -97,6 +97,10 @@ def obstacle(result: Result) -> str:
     return "the constraints cannot all hold"
 
 
+def conflict_title(result: Result) -> str:
+    return "These cannot hold together" if len(result.conflict) > 1 else "This cannot hold"
+
+
 def missing_values(exclusion: Exclusion) -> str:
     return ", ".join(f"{count:,} with no {column}" for column, count in exclusion.missing.items())
 
@@ -123,7 +127,7 @@ class Row:
     @property
     def value(self) -> str:
         """One figure, or the range of the owners' figures."""
-        values: list[float] = sorted({v.value for v in self.verdicts if v.value is not None})  # type: ignore[arg-type]
+        values = sorted({verdict.value for verdict in self.verdicts if verdict.value is not None})
         if len(values) > 1:
             return f"{figure(values[0], 2)} to {figure(values[-1], 2)}"
         if not values:

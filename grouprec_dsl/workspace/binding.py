@@ -116,8 +116,12 @@ class Binding:
             operations.spread(typed.run(np.arange(len(self.users)), FIRST), len(self.users)), scope.uses_item
         )
 
+    @property
+    def constraints_column(self) -> str:
+        return column_name(self.constraints_from.name) if self.constraints_from else "constraints"
+
     def _bind_cells(self, bound: Bound) -> None:
-        name = column_name(self.constraints_from.name) if self.constraints_from else "constraints"
+        name = self.constraints_column
         if self.users is None:
             return
         if name not in self.users:

@@ -55,7 +55,7 @@ class Model:
         for name in names:
             if let := self.binding.lets.get(name):
                 names += sorted(let.value.columns() - set(names))
-        return tuple(name for name in names if name in self.users)
+        return tuple(name for name in names if name in self.users and name != self.binding.constraints_column)
 
     @cached_property
     def constraints(self) -> Problem:

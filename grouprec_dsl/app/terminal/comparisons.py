@@ -1,6 +1,6 @@
 """Answers made of several results: why a user is in or out, and which item has the best group."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
@@ -8,11 +8,9 @@ from rich.text import Text
 from grouprec_dsl.app import wording
 from grouprec_dsl.app.terminal.results import MOST_ROWS, STYLES, show_conflict, show_exchange, show_result
 from grouprec_dsl.app.terminal.text import grid, heading, phrase, say
-from grouprec_dsl.app.wording import counted, figure, listed
-from grouprec_dsl.workspace.results import Group, Why
-
-if TYPE_CHECKING:
-    from grouprec_dsl.workspace.ranking import Ranking
+from grouprec_dsl.app.wording import figure, listed
+from grouprec_dsl.syntax import nodes
+from grouprec_dsl.workspace.results import Group, Ranking, Result, Why
 
 WIDEST_ITEM = 28
 
@@ -28,7 +26,7 @@ def show_why(console: Console, why: Why) -> None:
     if not why.alternative.groups:
         stopped = f"The search stopped before it found a group {other}."
         say(console, f"No group is possible {other}." if why.alternative.proven else stopped)
-        show_conflict(console, why.alternative)
+        show_conflict(console, _without_the_question(why, why.alternative), "In the way")
         return
     first, second = why.best.groups[0], why.alternative.groups[0]
     say(console, _comparison(why, other, first, second))
@@ -40,6 +38,16 @@ def show_why(console: Console, why: Why) -> None:
         grid(console, [[phrase(row.first.text), phrase(listed(row.owners, 1), "dim", WIDEST_ITEM)] for row in newly])
     if not (why.best.proven and why.alternative.proven):
         say(console, "\nThese groups are not both proven best, so the true difference may be another.", "yellow")
+
+
+def _without_the_question(why: Why, alternative: Result) -> Result:
+    """The constraint that only supposes the user in, or out, is no culprit, and dropping it is no fix."""
+    supposed = str((nodes.ExcludeKeys if why.chosen else nodes.IncludeKeys)((nodes.Text(why.user),)))
+    return replace(
+        alternative,
+        conflict=tuple(each for each in alternative.conflict if each.text != supposed or each.owners),
+        fixes=tuple(each for each in alternative.fixes if each.text != supposed or each.owners),
+    )
 
 
 def _comparison(why: Why, other: str, first: Group, second: Group) -> str:
@@ -55,7 +63,7 @@ def _comparison(why: Why, other: str, first: Group, second: Group) -> str:
     )
 
 
-def show_ranking(console: Console, ranking: "Ranking", all_members: bool = False) -> None:
+def show_ranking(console: Console, ranking: Ranking, all_members: bool = False) -> None:
     placed = [each for each in ranking.items if each.result.groups]
     say(console, "Items, by their best group" if placed else "No item has a group.", "bold" if placed else "bold red")
     rows = [[Text(title, "dim") for title in ("#", "item", "objective", "status", "members")]]
@@ -68,7 +76,7 @@ def show_ranking(console: Console, ranking: "Ranking", all_members: bool = False
                 phrase(each.item, "bold", WIDEST_ITEM),
                 Text(figure(group.objective, 2), "cyan"),
                 Text(wording.outcome(each.result), style),
-                phrase(members, most=2 * len(members) + 80),
+                phrase(members, most=None),
             ]
         )
     if placed:
@@ -78,8 +86,5 @@ def show_ranking(console: Console, ranking: "Ranking", all_members: bool = False
         heading(console, "No group")
         reasons = [[phrase(each.item, "bold", WIDEST_ITEM), phrase(wording.obstacle(each.result))] for each in unplaced]
         grid(console, reasons, wrap=1)
-    notes = [*ranking.notes]
-    if ranking.skipped:
-        notes.append(f"{counted(ranking.skipped, 'other item')} could not make the list, by their bounds.")
-    if notes:
-        say(console, "\n" + "\n".join(notes))
+    if ranking.notes:
+        say(console, "\n" + "\n".join(ranking.notes))

@@ -56,7 +56,7 @@ def show_exchange(console: Console, leaving: Sequence[str], joining: Sequence[st
     if len(leaving) + len(joining) > len(group.members):
         changes = {"members": group.members}
     lines = [(label, listed(keys, MOST_KEYS)) for label, keys in changes.items() if keys]
-    grid(console, [[Text(label, "dim"), phrase(keys, most=2 * len(keys) + 80)] for label, keys in lines], wrap=1)
+    grid(console, [[Text(label, "dim"), phrase(keys, most=None)] for label, keys in lines], wrap=1)
 
 
 def _show_members(console: Console, result: Result, group: Group, all_members: bool) -> None:
@@ -98,23 +98,26 @@ def _show_holding(console: Console, rows: list[Row], all_rows: bool) -> None:
 
 
 def _show_broken(console: Console, rows: list[Row], all_owners: bool) -> None:
+    lines = []
     for row in rows:
-        grid(console, [_verdict_cells(console, row)], wrap=1)
-        _show_origin(console, row.owners, wording.place(row.first.file, row.first.line), all_owners)
+        origin = _origin(row.owners, row.first.file, row.first.line, all_owners)
+        lines += [_verdict_cells(console, row), [Text(), origin, Text()]]
+    grid(console, lines, [2], wrap=1)
 
 
-def _show_origin(console: Console, owners: Sequence[str], place: str, all_owners: bool = False) -> None:
-    whose = listed(owners, len(owners) if all_owners else MOST_ROWS) or "the organiser"
-    say(console, f"asked by {whose}" + (f" ({place})" if place else ""), "dim", indent=5)
+def _origin(owners: Sequence[str], file: str, line: int, all_owners: bool = False) -> Text:
+    whose, place = listed(owners, len(owners) if all_owners else MOST_ROWS), wording.place(file, line)
+    return phrase(f"  by {whose or 'the organiser'}" + (f" ({place})" if place else ""), "dim", most=None)
 
 
-def show_conflict(console: Console, result: Result, fixes: bool = True) -> None:
+def show_conflict(console: Console, result: Result, title: str | None = None) -> None:
     if result.conflict:
-        heading(console, "These cannot hold together" if len(result.conflict) > 1 else "This cannot hold")
-    for culprit in result.conflict:
-        grid(console, [[mark(console, False), phrase(culprit.text)]], wrap=1)
-        _show_origin(console, culprit.owners, wording.place(culprit.file, culprit.line))
-    if result.fixes and fixes:
+        heading(console, title or wording.conflict_title(result))
+        lines = []
+        for each in result.conflict:
+            lines += [[mark(console, False), phrase(each.text)], [Text(), _origin(each.owners, each.file, each.line)]]
+        grid(console, lines, wrap=1)
+    if result.fixes:
         heading(console, "Any one of these changes gives a group")
         rows = []
         for fix in result.fixes:

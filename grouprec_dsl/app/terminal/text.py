@@ -27,10 +27,11 @@ def safe(text: str, style: str = "") -> Text:
     return Text(escaped(text), style)
 
 
-def phrase(text: str, style: str = "", most: int = LONGEST_PHRASE) -> Text:
+def phrase(text: str, style: str = "", most: int | None = LONGEST_PHRASE) -> Text:
     """A cell or a constraint on one line, cut if it is very long."""
-    line = safe(re.sub(r"\s*[\r\n\t]\s*", " ", text[: 4 * most]), style)
-    line.truncate(most, overflow="ellipsis")
+    line = safe(re.sub(r"[\r\n\t]\s*", " ", text[: most and 4 * most]), style)
+    if most:
+        line.truncate(most, overflow="ellipsis")
     return line
 
 
