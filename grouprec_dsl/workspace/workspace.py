@@ -1,24 +1,27 @@
 """A program with its data: the one object that the commands, the REPL and embedding apps work with."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
 
-from grouprec_dsl.compiler.scope import Columns
+from grouprec_dsl.compiler.scope import FIRST, Columns
 from grouprec_dsl.data.text import read_text
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span, error
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.parser import parse_recovering
-from grouprec_dsl.workspace import ranking, solving
+from grouprec_dsl.workspace import queries, ranking, reach, saving, solving
 from grouprec_dsl.workspace.binding import Binding
 from grouprec_dsl.workspace.catalogue import Catalogue, Item
+from grouprec_dsl.workspace.findings import Finding, Matches, Outlook, Summary
 from grouprec_dsl.workspace.model import Model, build_model
 from grouprec_dsl.workspace.results import Ranking, Result, Why
 from grouprec_dsl.workspace.setup import SetUp, overridden
 from grouprec_dsl.workspace.sources import Sources, path_of
+from grouprec_dsl.workspace.suggestions import Suggestions
+from grouprec_dsl.workspace.summaries import summarise_column
 
 if TYPE_CHECKING:
     from grouprec_dsl.data.loading import TableLike
@@ -115,7 +118,8 @@ class Workspace:
         statements, errors = read_program(program)
         if errors:
             raise GrcError(*errors)
-        sources = self.sources.without({s.role for s in statements if isinstance(s, nodes.TableFrom)})
+        stated = SetUp.of(statements)
+        sources = self.sources.without({*stated.tables, *(["scores"] if "score" in stated.lets else [])})
         item = None if any(isinstance(s, nodes.Choose) and s.item for s in statements) else self.item
         return replace(self.with_statements(overridden(self.statements, statements)), sources=sources, item=item)
 
@@ -175,6 +179,16 @@ class Workspace:
         """Every error and warning, against the data if there is any."""
         return list(self._checked[0])
 
+    def check_own(self, program: Program, owner: str) -> list[Diagnostic]:
+        """Every error and warning in a text that is meant to be this user's own constraints."""
+        from grouprec_dsl.workspace.own_text import check_own_text
+
+        diagnostics, model = self._checked
+        _raise_errors(diagnostics)
+        source = program if isinstance(program, Source) else Source("<text>", str(program))
+        rows = FIRST if self.users is None else model.rows_of([owner], "owner")
+        return check_own_text(source, rows, model.bound.environment)
+
     @cached_property
     def _checked(self) -> tuple[list[Diagnostic], Model]:
         diagnostics = [*self.syntax_errors, *self.setup.errors]
@@ -201,8 +215,7 @@ class Workspace:
         """The checked program, bound to the chosen item or to the one with this key. Raises its errors."""
         diagnostics, model = self._checked
         _raise_errors(diagnostics)
-        if self.users is None:
-            raise error(self._start, "there are no users to choose from", 'add a line such as: users from "users.csv"')
+        self._require_users()
         if item is not None:
             model = build_model(self.setup, self.binding, self.catalogue.item(item, Source("item").span))
             _raise_errors(model.diagnostics)
@@ -216,6 +229,10 @@ class Workspace:
         elif self.chosen_item() is None:
             model = replace(model, item=None)
         return replace(model, diagnostics=diagnostics, start=self._start)
+
+    def _require_users(self) -> None:
+        if self.users is None:
+            raise error(self._start, "there are no users to choose from", 'add a line such as: users from "users.csv"')
 
     @property
     def _start(self) -> Span:
@@ -239,6 +256,52 @@ class Workspace:
         if not self.catalogue.keys:
             raise error(self._start, "there are no items to rank", 'add a line such as: items from "items.csv"')
         return ranking.rank(self, **options)
+
+    @cached_property
+    def _unconstrained(self) -> Model:
+        """The users and the item alone, for questions about the data."""
+        self._require_users()
+        item = self.chosen_item() or (Item(None, Columns(known=False)) if self.catalogue.keys else None)
+        bound = self.binding.environment(item)
+        _raise_errors(bound.compiled.diagnostics)
+        return Model(self.setup, self.binding, bound, item, None, [])
+
+    def count(self, condition: queries.Question) -> int:
+        """How many users meet a per-user condition."""
+        return queries.count(self._unconstrained, condition)
+
+    def matching(self, condition: queries.Question | None = None, limit: int = queries.SAMPLE) -> Matches:
+        """The count, and the first few of those users."""
+        return queries.matching(self._unconstrained, condition, limit)
+
+    def evaluate(self, expression: queries.Question, group: Sequence[str] = (), seconds: float = 1) -> list[Finding]:
+        """A per-user value over all users; or an aggregate, on the group and at the extremes found in `seconds`."""
+        return list(queries.evaluate(self._unconstrained, expression, group, seconds))
+
+    def probe(self, statement: nodes.Statement, group: Sequence[str] = (), seconds: float = 1) -> Iterator[Finding]:
+        """What one of its statements means for these users, and for the group. The quickest findings come first."""
+        return queries.probe(self._unconstrained, statement, group, seconds)
+
+    def outlook(self, seconds: float = 1) -> Outlook | None:
+        """Whether any group meets the hard constraints. None if that depends on an item, and none is chosen."""
+        if self._checked[1].uses_item and self.chosen_item() is None and self.catalogue.keys:
+            return None
+        return reach.outlook(self.model(), seconds)
+
+    def columns(self) -> list[Summary]:
+        """A summary of each of the users' columns, derived ones included."""
+        users = self._unconstrained.bound.environment.users
+        return [summarise_column(users, name) for name in users.names]
+
+    @cached_property
+    def suggestions(self) -> Suggestions:
+        """Names and values to complete a word with, from whatever data could be read."""
+        environment = self._checked[1].bound.environment
+        return Suggestions(environment, self.catalogue.keys if environment.item and environment.item.known else ())
+
+    def as_file(self, target: Path) -> str:
+        """The text of a .grc file at `target` that states the same problem, overrides included."""
+        return saving.standalone_text(self.statements, self.sources, self.item, target)
 
 
 def _raise_errors(diagnostics: Iterable[Diagnostic]) -> None:

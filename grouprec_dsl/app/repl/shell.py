@@ -1,0 +1,77 @@
+"""Reads entries from a terminal or a pipe, and runs each."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+
+import click
+
+from grouprec_dsl.app import terminal
+from grouprec_dsl.app.exits import Exit
+from grouprec_dsl.app.repl import commands, display
+from grouprec_dsl.app.repl.entries import entries
+from grouprec_dsl.app.repl.session import INPUT, Session
+from grouprec_dsl.app.terminal.text import say
+from grouprec_dsl.diagnostics import GrcError, Source, error
+from grouprec_dsl.workspace.workspace import Workspace
+
+BARE_COMMANDS = {"help": ":help", "quit": ":quit", "exit": ":quit"}
+
+
+def run(workspace: Workspace) -> int:
+    """Raises the errors of the workspace itself, since no line could succeed on top of them."""
+    session = Session(workspace)
+    session.check(workspace)
+    return _interact(session) if sys.stdin.isatty() else _run_script(session)
+
+
+def _interact(session: Session) -> int:
+    from grouprec_dsl.app.repl.prompt import Prompt
+
+    users = session.workspace.users
+    session.say('Load some users: users from "file.csv"' if users is None else display.describe_users(users))
+    session.say("Type a constraint to test and keep it, ? TEXT to only test it, or :help.", "dim")
+    prompt = Prompt(session)
+    while True:
+        try:
+            for entry in entries(prompt.read().split("\n")):
+                _execute(session, entry)
+        except KeyboardInterrupt:
+            session.errors.print()
+            say(session.errors, "Stopped by Ctrl-C.", "dim")
+        except EOFError:
+            return Exit.OK
+
+
+def _run_script(session: Session) -> int:
+    """Goes on after a line that fails, as a person would; the exit status tells of it."""
+    status = Exit.OK
+    with suppress(EOFError):
+        for entry in entries(_piped_lines()):
+            status = status if _execute(session, entry) else Exit.BAD_INPUT
+    return status
+
+
+def _piped_lines() -> Iterator[str]:
+    try:
+        yield from (line.removesuffix("\n") for line in click.open_file("-", encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise error(Source("stdin").span, "this is not text in UTF-8") from None
+
+
+def _execute(session: Session, entry: str) -> bool:
+    """Whether it succeeded."""
+    word = entry.strip().lower()
+    try:
+        if entry.startswith(":"):
+            commands.run(session, entry)
+        elif entry.startswith("?"):
+            session.ask(Source(INPUT, entry[1:].lstrip()))
+        elif word in BARE_COMMANDS and word not in session.workspace.suggestions.columns:
+            commands.run(session, BARE_COMMANDS[word])
+        else:
+            session.keep(Source(INPUT, entry))
+    except GrcError as failure:
+        terminal.show_diagnostics(session.errors, failure.diagnostics)
+        return False
+    return True
