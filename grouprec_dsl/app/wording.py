@@ -1,12 +1,15 @@
 """What a result says to a person, whether in a terminal, a workbook or a page."""
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
 from grouprec_dsl.workspace.results import Exclusion, Figure, Group, Result, Verdict
+
+_WORTH = re.compile(r"\bworth\s+[0-9.]+$", re.IGNORECASE)
 
 
 def figure(value: Figure, decimals: int = 4) -> str:
@@ -70,7 +73,9 @@ def objective_line(result: Result) -> str:
     if result.objective is None and value is None:
         is_given = result.eligibility is None
         return "" if is_given else "There is no score and no objective, so any satisfiable group is an answer."
-    line = f"{result.objective or 'The worth of preferences'}: {figure(value) or 'unknown, as a value is missing'}"
+    charged = any(not v.holds and _WORTH.search(v.text) for v in result.groups[0].constraints)
+    name = (result.objective or "The objective") + ", counting the worth of what is given up" * charged
+    line = f"{name}: {figure(value) or 'unknown, as a value is missing'}"
     if result.proven or value is None or bound is None:
         return line
     line += f"; no group can beat {figure(bound)}"

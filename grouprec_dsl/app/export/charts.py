@@ -42,7 +42,7 @@ def chart(users: Table, name: str, members: Sequence[int]) -> Chart | None:
     examples, caption = np.flatnonzero(known)[firsts], ""
     if vector.kind in (Kind.NUMBER, Kind.DATE) and len(values) > MOST_BARS:
         labels, bar_of = _ranges(values, vector.kind)
-    elif vector.kind is Kind.TEXT and len(values) > known.sum() / 2 and counts.max() < CROWD:
+    elif len(values) > known.sum() / 2 and counts.max() < CROWD:
         return None
     else:
         in_group = np.bincount(codes[np.isin(np.flatnonzero(known), rows)], minlength=len(values))

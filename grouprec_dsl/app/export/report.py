@@ -33,7 +33,7 @@ def report(answer: Answer, name_owners: bool = False) -> str:
         lstrip_blocks=True,
     )
     results = [result if name_owners else anonymous(result) for result in results_of(answer)]
-    return pages.get_template("report.html").render(
+    page = pages.get_template("report.html").render(
         results=results,
         groups=[(result, group) for result in results for group in result.groups],
         ranking=None if isinstance(answer, Result) else answer,
@@ -43,6 +43,7 @@ def report(answer: Answer, name_owners: bool = False) -> str:
         charts=_charts,
         margin=_margin,
     )
+    return page.lstrip()
 
 
 def _charts(result: Result, group: Group) -> list[Chart]:

@@ -1,0 +1,88 @@
+import io
+import signal
+from dataclasses import replace
+
+import pytest
+from rich.cells import cell_len
+from rich.console import Console
+
+import grouprec_dsl as grc
+from grouprec_dsl.app import terminal
+from grouprec_dsl.app.running import watch
+
+
+def shown(show, *arguments):
+    console = Console(file=io.StringIO(), width=80, color_system=None)
+    show(console, *arguments)
+    return console.file.getvalue()
+
+
+def diagnosed(text, word):
+    start = text.index(word)
+    span = grc.Span(grc.Source("a.grc", text), start, start + len(word))
+    return shown(terminal.show_diagnostics, [grc.Diagnostic(span, "wrong", "mend it")]).splitlines()
+
+
+def test_a_diagnostic():
+    assert diagnosed("choose 2 users\navg(agee) > 3\n", "agee") == [
+        "a.grc:2:5: error: wrong",
+        "  2 | avg(agee) > 3",
+        "    |     ^^^^",
+        "  hint: mend it",
+        "",
+    ]
+
+
+@pytest.mark.parametrize("before", ["\t\t", "名前 = 1 and ", "e\u0301 ", "\x1b[31m", "x" * 5000, "名" * 5000])
+@pytest.mark.parametrize("after", ["", " y" * 5000])
+def test_the_underline_is_under_the_word(before, after):
+    _, line, underline, *_ = diagnosed(f"{before}WORD{after}", "WORD")
+    assert cell_len(line[: line.index("WORD")]) == underline.index("^")
+    assert underline.count("^") == 4
+    assert cell_len(line) <= 80
+
+
+def test_markup_and_escape_codes_stay_text():
+    key = "[red]:smile:\x1b[2J\u202e"
+    result = grc.solve('note != "[/b]"', [{"id": key, "note": "\x9b1m\x07"}], k=1)
+    text = shown(terminal.show_result, result)
+    assert r"[red]:smile:\x1b[2J\u202e  \x9b1m\x07" in text
+    assert '"[/b]"' in text
+    assert all(character.isprintable() for character in text.replace("\n", ""))
+
+
+def test_a_large_group_is_summarised_but_broken_constraints_are_all_listed():
+    users = [{"id": f"u{n}", "age": n, "constraints": f"avg(age) < {n}"} for n in range(60)]
+    result = grc.Workspace.from_text("", users).test(user["id"] for user in users)
+    text = shown(terminal.show_result, result)
+    assert (text.count("✗"), text.count("by u")) == (30, 30)
+    assert "and 20 more of the members' own" in text
+    assert all(user["id"] in text for user in users)
+    assert shown(terminal.show_result, result, True).count("✓") == 30
+
+
+def test_wide_tables_fit():
+    users = [{"id": "山" * 90} | {f"column_{n}": "long " * 20 for n in range(9)}]
+    text = shown(terminal.show_result, grc.solve(" and ".join(f'column_{n} != "x"' for n in range(9)), users, k=1))
+    assert max(map(cell_len, text.splitlines())) <= 80
+    assert text.count("山") == 90
+
+
+def test_an_unproven_group_shows_its_gap():
+    result = replace(grc.solve("", [{"score": 200}], k=1), status="feasible", proven=False, bound=203)
+    assert "200; no group can beat 203 (a gap of 1.5%)" in shown(terminal.show_result, result)
+
+
+def test_a_near_miss_is_not_rounded_to_the_limit():
+    result = grc.Workspace.from_text("avg(x) >= 40", [{"id": "a", "x": 39.999}]).test(["a"])
+    assert "avg(x) >= 40 39.999" in " ".join(shown(terminal.show_result, result).split())
+
+
+def test_ctrl_c_cancels_then_aborts():
+    before = signal.getsignal(signal.SIGINT)
+    with watch() as watching:
+        signal.raise_signal(signal.SIGINT)
+        assert watching.cancel.is_set()
+        with pytest.raises(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+    assert signal.getsignal(signal.SIGINT) is before
