@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypedDict, Unpack
 from grouprec_dsl.compiler.scope import FIRST, Columns
 from grouprec_dsl.data.text import read_text
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span, error
+from grouprec_dsl.names import column_name
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.parser import parse_recovering
 from grouprec_dsl.workspace import queries, ranking, reach, saving, solving
@@ -219,12 +220,8 @@ class Workspace:
         if item is not None:
             model = build_model(self.setup, self.binding, self.catalogue.item(item, Source("item").span))
             _raise_errors(model.diagnostics)
-        elif model.uses_item and self.chosen_item() is None:
-            hint = (
-                f'name one, as in: choose 8 users for "{self.catalogue.keys[0]}"; or rank them all'
-                if self.catalogue.keys
-                else None
-            )
+        elif model.uses_item and self.catalogue.keys and self.chosen_item() is None:
+            hint = f'name one, as in: choose 8 users for "{self.catalogue.keys[0]}"; or rank them all'
             raise error(self._start, f"there are {len(self.catalogue.keys):,} items, and none is chosen", hint)
         elif self.chosen_item() is None:
             model = replace(model, item=None)
@@ -287,6 +284,12 @@ class Workspace:
         if self._checked[1].uses_item and self.chosen_item() is None and self.catalogue.keys:
             return None
         return reach.outlook(self.model(), seconds)
+
+    def cell_errors(self) -> list[Diagnostic]:
+        """Those of its errors that are in the users' own constraints. They stop a solve, but no question."""
+        name = self._checked[1].binding.constraints_column
+        errors = (each for each in self.check() if each.severity == "error")
+        return [each for each in errors if column_name(each.span.source.header or "") == name]
 
     def columns(self) -> list[Summary]:
         """A summary of each of the users' columns, derived ones included."""

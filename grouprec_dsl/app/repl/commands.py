@@ -81,7 +81,7 @@ def _drop(session: Session, argument: Source) -> None:
 
 def _reset(session: Session, _: Source) -> None:
     statements = session.workspace.statements
-    data = [each for each in statements if isinstance(each, nodes.TableFrom | nodes.ConstraintsFrom)]
+    data = [each for each in statements if isinstance(each, nodes.TableFrom | nodes.ConstraintsFrom | nodes.Item)]
     message = f"Dropped {counted(len(statements) - len(data), 'statement')}; the data stays."
     session.become(session.workspace.with_statements(data), message)
     session.group = ()
@@ -184,7 +184,7 @@ COMMANDS = {
     ":rank": Command(_rank, "[OPTIONS]", "Rank the items by their best group", "options", RANK),
     ":ast": Command(_ast, "TEXT", "Show how a text parses", "statements"),
     ":save": Command(files.save, "FILE.grc", "Write the statements as a file that solves alike", "file"),
-    ":reset": Command(_reset, "", "Remove all statements but those that name the data"),
+    ":reset": Command(_reset, "", "Remove all statements but the data and the items"),
     ":help": Command(_help, "[COMMAND]", "Show this list, or a command's options", "options"),
     ":quit": Command(_quit, "", "Leave, as Ctrl-D does"),
 }

@@ -71,12 +71,17 @@ class Session:
                 self.say(f"{verb}: {what}")
 
     def check(self, changed: Workspace, before: Workspace | None = None) -> None:
-        """Raises its errors, and shows the warnings that are new."""
-        diagnostics = changed.check()
-        if errors := [each for each in diagnostics if each.severity == "error"]:
+        """Raises its errors, and shows the warnings that are new.
+
+        Errors in the users' own constraints are only shown, as a later line may mend them by stating the item.
+        """
+        diagnostics, in_cells = changed.check(), set(changed.cell_errors())
+        if errors := [each for each in diagnostics if each.severity == "error" and each not in in_cells]:
             raise GrcError(*errors)
         known = set(before.check() if before else ())
-        terminal.show_diagnostics(self.errors, (each for each in diagnostics if each not in known), MOST_WARNINGS)
+        new = [each for each in diagnostics if each not in known]
+        terminal.show_diagnostics(self.errors, (each for each in new if each not in in_cells), MOST_WARNINGS)
+        terminal.show_diagnostics(self.errors, [each for each in new if each in in_cells][:1])
 
     def _try(self, statements: tuple[nodes.Statement, ...]) -> Workspace:
         changed = self.workspace.adding(nodes.Program(statements, span=statements[0].span))
@@ -96,7 +101,10 @@ class Session:
             return
         if changed.users is not self.workspace.users:
             self.say(display.describe_users(changed.users))
-        display.show_outlook(self.console, changed.outlook(SEARCH_SECONDS))
+        if changed.cell_errors():
+            self.say("Errors in the users' own constraints stop a solve; :solve lists them.", "yellow")
+        else:
+            display.show_outlook(self.console, changed.outlook(SEARCH_SECONDS))
 
     def _advance(self, changed: Workspace) -> None:
         self.earlier.append(self.workspace)
