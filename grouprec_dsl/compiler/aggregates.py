@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from grouprec_dsl.compiler import expressions, formulas, operations
-from grouprec_dsl.compiler.decimals import rational
+from grouprec_dsl.compiler.decimals import LARGEST_WHOLE, rational
 from grouprec_dsl.compiler.formulas import ALWAYS, NEVER, ONE, Formula, Labels, Total, Weights, all_of, any_of
 from grouprec_dsl.compiler.scope import Scope
 from grouprec_dsl.compiler.typed import Typed, apply
@@ -34,7 +34,7 @@ def weigh(typed: Typed, copy: int, name: str, convert: Callable[[Scalars], Float
         values = convert(typed.scalars(rows, copies))
         return values if len(values) == len(rows) else np.full(len(rows), values[0])
 
-    return Weights(f"{name}:{typed.signature(copy)}", at, indicator)
+    return Weights(f"{name}:{typed.signature(copy)}", at, formulas.INDICATOR if indicator else None)
 
 
 def meeting(condition: Typed | None, copy: int) -> Weights:
@@ -288,6 +288,10 @@ def _fold(operands: Sequence[Quantified], signs: Sequence[str], node: nodes.Expr
                 total *= 1 / other.constant
             else:
                 return UNKNOWN_AMOUNT
+            if abs(total.constant) >= LARGEST_WHOLE or any(
+                not 1 / LARGEST_WHOLE < abs(coefficient) < LARGEST_WHOLE for _, coefficient in total.terms
+            ):
+                raise error(node.span, "the result is too large or too small to compute exactly", "use other units")
         return Amount(total, all_of(each.known for each in amounts))
 
     return Quantified(amount, kind)

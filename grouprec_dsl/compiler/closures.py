@@ -5,6 +5,7 @@ from functools import cache, cached_property, reduce
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from grouprec_dsl.compiler import formulas
 from grouprec_dsl.compiler.decimals import tidy
@@ -49,22 +50,22 @@ class Groups(dict[Statistic, Floats]):
         return int(max(self.shared.max(initial=0), self.varying.max(initial=0))) + 1
 
     def __missing__(self, statistic: Statistic) -> Floats:
-        self[statistic] = values = self._compute(statistic)
+        self[statistic] = values = np.asarray(self._compute(statistic), float)
         return values
 
     def _weigh(self, weights: Weights) -> tuple[Floats, Floats]:
         values = weights.at(np.concatenate([self.shared, self.varying.ravel()]))
         return values[: len(self.shared)], values[len(self.shared) :].reshape(self.varying.shape)
 
-    def _compute(self, statistic: Statistic) -> Floats:
+    def _compute(self, statistic: Statistic) -> ArrayLike:
         match statistic:
             case formulas.Sum(weights):
                 return _sum(*self._weigh(weights))
             case formulas.Mean(weights):
-                return np.divide(self[formulas.Sum(weights)], self.size)
+                return self[formulas.Sum(weights)] / self.size
             case formulas.Max(weights):
                 shared, varying = self._weigh(weights)
-                return np.asarray(varying.max(axis=1, initial=shared.max(initial=-np.inf)))
+                return np.maximum(varying.max(axis=1, initial=-np.inf), shared.max(initial=-np.inf))
             case formulas.Top(weights, count):
                 shared, varying = self._weigh(weights)
                 shared = -np.sort(-shared)[:count]

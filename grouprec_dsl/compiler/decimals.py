@@ -1,13 +1,16 @@
 """Floats that behave as the decimals that people type."""
 
+from datetime import date
 from fractions import Fraction
 from math import gcd, lcm
 
 import numpy as np
 
-from grouprec_dsl.data.vectors import Floats, Mask
+from grouprec_dsl.data.vectors import EPOCH, Floats, Mask
 
 LARGEST_WHOLE = 2.0**53
+FIRST_DAY, LAST_DAY = (date.min - EPOCH).days, (date.max - EPOCH).days
+SMALL_DENOMINATORS = lcm(*range(1, 14), 1000)
 NOISE = 2e-15
 """The most that rounding moves a short calculation, as a part of its largest operand."""
 TOLERANCE = 2e-14
@@ -55,7 +58,7 @@ def common_step(*steps: Fraction) -> Fraction:
 
 
 def step_of(numbers: Floats) -> Fraction | None:
-    """The largest decimal of which all the numbers are multiples, if they have few decimals."""
+    """The largest fraction of which all the numbers are multiples, if they are short decimals or simple fractions."""
     for places in range(10):
         scale = 10**places
         # The first few numbers rule out most scales.
@@ -66,4 +69,7 @@ def step_of(numbers: Floats) -> Fraction | None:
             whole = scaled.astype(np.int64)
             divisor = np.gcd.reduce(whole[:256])
             return Fraction(int(divisor if divisor == 1 else np.gcd.reduce(whole)), scale)
+    scaled = numbers * SMALL_DENOMINATORS
+    if np.abs(scaled).max() < 1e11 and (np.abs(scaled - np.rint(scaled)) <= NOISE * np.abs(scaled)).all():
+        return Fraction(int(np.gcd.reduce(np.rint(scaled).astype(np.int64))), SMALL_DENOMINATORS)
     return None

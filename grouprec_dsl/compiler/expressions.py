@@ -7,8 +7,9 @@ from functools import reduce
 import numpy as np
 
 from grouprec_dsl.compiler import operations, references
-from grouprec_dsl.compiler.decimals import LARGEST_WHOLE
+from grouprec_dsl.compiler.decimals import FIRST_DAY, LARGEST_WHOLE, LAST_DAY
 from grouprec_dsl.compiler.scope import Scope
+from grouprec_dsl.compiler.sizes import nested_ranges
 from grouprec_dsl.compiler.typed import Typed, apply, constant
 from grouprec_dsl.data.vectors import EPOCH, Kind, Scalars, Vector
 from grouprec_dsl.diagnostics import Span, did_you_mean, error
@@ -16,6 +17,7 @@ from grouprec_dsl.names import column_name
 from grouprec_dsl.syntax import nodes
 
 LONGEST_JOINED_TEXT = 10_000
+MOST_NESTED_RANGES = 4
 RESULT_KINDS = {
     **{(Kind.NUMBER, sign, Kind.NUMBER): Kind.NUMBER for sign in "+-*/"},
     (Kind.TEXT, "+", Kind.TEXT): Kind.TEXT,
@@ -36,6 +38,8 @@ def desugared(node: nodes.Expression) -> nodes.Expression:
             pair = nodes.Compare(value, ">=", low, span=span), nodes.Compare(value, "<=", high, span=span)
         case _:
             return node
+    if nested_ranges(node) > MOST_NESTED_RANGES:
+        raise error(span, f"ranges are nested more than {MOST_NESTED_RANGES} deep", "name the inner ones with `let`")
     return nodes.And(pair, span=span)
 
 
@@ -74,10 +78,7 @@ def expression(node: nodes.Expression, scope: Scope) -> Typed:
         case nodes.Compare(left, comparator, right):
             return _comparison(left, comparator, right, scope)
         case nodes.In(value, options, negated):
-            if (typed := expression(options, scope)).kind is not None and not typed.is_list:
-                hint = f'write a list, [{options}], or make one from text: split({options}, ";")'
-                raise error(options.span, f"`in` needs a list, but `{options}` is one value", hint)
-            return _comparison(value, "!=" if negated else "=", options, scope)
+            return _comparison(value, "!=" if negated else "=", options, scope, needs_list=True)
         case nodes.Chain() | nodes.Between():
             return expression(desugared(node), scope)
         case nodes.IsMissing(value, negated):
@@ -163,6 +164,8 @@ def _arithmetic(node: nodes.Arithmetic, scope: Scope) -> Typed:
     kinds = [operands[0].kind]
     for sign, operand in zip(node.operators, operands[1:], strict=True):
         kinds.append(result_kind(kinds[-1], sign, operand.kind, node.span))
+    if kinds[-1] is Kind.TEXT and scope.environment.untrusted:
+        raise error(node.span, "a user's own text cannot join texts", "compare each of them on its own")
 
     def run(result: Scalars, *rest: Scalars) -> Scalars:
         for sign, operand in zip(node.operators, rest, strict=True):
@@ -174,17 +177,26 @@ def _arithmetic(node: nodes.Arithmetic, scope: Scope) -> Typed:
                 result = Scalars(kinds[-1] or Kind.NUMBER, operations.calculate(result.data, sign, operand.data))
                 if (np.abs(result.data) >= LARGEST_WHOLE).any():
                     raise error(node.span, "the result is too large to compute exactly", "use larger units")
+                if result.kind is Kind.DATE and ((result.data < FIRST_DAY) | (result.data > LAST_DAY)).any():
+                    raise error(node.span, "the result is a date outside the years 1 to 9999")
         return result
 
     complete = False if "/" in node.operators else None
-    return apply("".join(node.operators), run, operands, kinds[-1], complete=complete, computed=True)
+    typed = apply("".join(node.operators), run, operands, kinds[-1], complete=complete, computed=True)
+    scope.calculations[node] = typed.run
+    return typed
 
 
-def _comparison(left: nodes.Expression, comparator: str, right: nodes.Expression, scope: Scope) -> Typed:
+def _comparison(
+    left: nodes.Expression, comparator: str, right: nodes.Expression, scope: Scope, needs_list: bool = False
+) -> Typed:
     first = expression(left, scope)
     if first.kind is Kind.TEXT:
         _refuse_unquoted_text(right, scope)
     second = expression(right, scope)
+    if needs_list and second.kind is not None and not second.is_list:
+        hint = f'write a list, [{right}], or make one from text: split({right}, ";")'
+        raise error(right.span, f"`in` needs a list, but `{right}` is one value", hint)
     if comparator == "contains":
         first, second = as_kind(left, first, Kind.TEXT), as_kind(right, second, Kind.TEXT)
     first, second = comparable(left, first, comparator, right, second)

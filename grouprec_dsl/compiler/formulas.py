@@ -11,6 +11,8 @@ import numpy as np
 from grouprec_dsl.compiler.decimals import surplus, tidy
 from grouprec_dsl.data.vectors import Floats, Mask, Rows
 
+INDICATOR = (0, 1)
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -18,28 +20,32 @@ class Weights:
 
     key: str
     at: Callable[[Rows], Floats] = field(compare=False, repr=False)
-    indicator: bool = field(default=False, compare=False)
-    """Only 0 and 1."""
+    signs: tuple[int, int] | None = field(default=None, compare=False)
+    """The lowest and highest, if all are known to be -1, 0 or 1."""
+
+    @property
+    def indicator(self) -> bool:
+        return self.signs is not None and self.signs[0] >= 0
 
     def __neg__(self) -> "Weights":
-        return Weights(f"-({self.key})", lambda rows: -self.at(rows))
+        return Weights(f"-({self.key})", lambda rows: -self.at(rows), self.signs and (-self.signs[1], -self.signs[0]))
 
     def __invert__(self) -> "Weights":
-        return Weights(f"~({self.key})", lambda rows: 1 - self.at(rows), True)
+        return Weights(f"~({self.key})", lambda rows: 1 - self.at(rows), INDICATOR)
 
     def where(self, chosen: "Weights", otherwise: float = 0.0) -> "Weights":
         if chosen == ONE:
             return self
         key = f"({self.key})if({chosen.key})else{otherwise}"
-        indicator = self.indicator and not otherwise
-        return Weights(key, lambda rows: np.where(chosen.at(rows), self.at(rows), otherwise), indicator)
+        signs = INDICATOR if self.indicator and not otherwise else None
+        return Weights(key, lambda rows: np.where(chosen.at(rows), self.at(rows), otherwise), signs)
 
 
-ONE = Weights("1", lambda rows: np.ones(len(rows)), True)
+ONE = Weights("1", lambda rows: np.ones(len(rows)), (1, 1))
 
 
 def named(user: int) -> Weights:
-    return Weights(f"#{user}", lambda rows: (rows == user).astype(float), True)
+    return Weights(f"#{user}", lambda rows: (rows == user).astype(float), INDICATOR)
 
 
 def combined(terms: Iterable[tuple[Weights, Fraction]]) -> Weights:
@@ -167,7 +173,7 @@ class Linear:
         match self.total.terms:
             case [(Max(weights) as statistic, coefficient)] if coefficient < 0:
                 key = f"{coefficient}({weights.key})+{self.total.constant}{self.strict}"
-                return Weights(key, lambda rows: self.holds({statistic: weights.at(rows)}).astype(float), True)
+                return Weights(key, lambda rows: self.holds({statistic: weights.at(rows)}).astype(float), INDICATOR)
         return None
 
 

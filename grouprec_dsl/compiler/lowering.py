@@ -203,6 +203,7 @@ def _limits(include: nodes.Include, scope: Scope) -> Callable[[int], list[Total]
     """The numbers of members that a quantity names."""
     if include.others:
         references.require_owner(include.span, "`others`", scope)
+    _refuse_mixed_range(include.quantity)
     size = _count_of(ONE, include.others)
 
     def limit(amount: nodes.Number | nodes.Share) -> Callable[[int], Total]:
@@ -214,6 +215,15 @@ def _limits(include: nodes.Include, scope: Scope) -> Callable[[int], list[Total]
     limits = [limit(amount) for amount in include.quantity.amounts]
     fixed = {"most": [size * Fraction(1, 2)], "no": [Total()]}.get(include.quantity.kind)
     return lambda copy: fixed or [limit(copy) for limit in limits]
+
+
+def _refuse_mixed_range(quantity: nodes.Quantity) -> None:
+    """`between 20 and 40%` is how people say two shares."""
+    match quantity.amounts:
+        case (nodes.Number(low) as count, nodes.Share(high)) | (nodes.Share(low), nodes.Number(high) as count):
+            shares = f"for two shares: {references.corrected(count, f'{count}%')}" if low <= high <= 100 else None
+            apart = "for a count and a share, write `at least` and `at most` as two constraints"
+            raise error(quantity.span, "this range mixes a count and a share", "; ".join(filter(None, [shares, apart])))
 
 
 def _but_the_owner(include: nodes.Include, scope: Scope) -> Callable[[int], Weights]:

@@ -8,13 +8,13 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from grouprec_dsl.compiler.closures import Groups
+from grouprec_dsl.compiler.closures import NOBODY, Groups
 from grouprec_dsl.compiler.decimals import tidy
 from grouprec_dsl.compiler.formulas import Formula, Total
 from grouprec_dsl.compiler.lowering import Lowered
 from grouprec_dsl.compiler.rules import Claim, Objective, Rule
 from grouprec_dsl.compiler.scope import ORGANISER, Columns, Environment, Owners, Scope
-from grouprec_dsl.data.vectors import Floats, Mask, Rows
+from grouprec_dsl.data.vectors import Floats, Mask, Rows, ranges
 from grouprec_dsl.syntax import nodes
 
 Relax: TypeAlias = Literal["constraints", "members"]
@@ -79,22 +79,23 @@ class Problem:
         return np.flatnonzero(allowed)
 
     @cached_property
-    def _owned(self) -> tuple[Rows, Rows]:
-        """The owners of all copies, rule after rule, and where each rule starts."""
+    def _index(self) -> tuple[Rows, Rows]:
+        """All copies, numbered rule after rule, as sorted `owner << 32 | number`; and where each rule starts."""
         lengths = np.array([len(rule.owners.rows) for rule in self.rules], np.intp)
-        owners = np.concatenate([np.zeros(0, np.intp), *(rule.owners.rows for rule in self.rules)])
-        return owners, np.cumsum(lengths) - lengths
+        owners = np.concatenate([NOBODY, *(rule.owners.rows for rule in self.rules)])
+        return np.sort(owners << 32 | np.arange(len(owners))), np.cumsum(lengths) - lengths
 
     def copies(self, users: Rows, organiser: bool = True) -> Iterator[tuple[Rule, int, int]]:
-        """(rule, copy, owner) for each constraint that binds when these users are chosen."""
-        wanted = np.zeros(self.population + 1, bool)
-        wanted[users], wanted[ORGANISER] = True, organiser
-        owners, starts = self._owned
-        found = np.flatnonzero(wanted[owners])
-        places = np.searchsorted(starts, found, side="right") - 1
-        for place, copy, owner in zip(
-            places.tolist(), (found - starts[places]).tolist(), owners[found].tolist(), strict=True
-        ):
+        """(rule, copy, owner) for each constraint that binds when these users are chosen, in the rules' order."""
+        index, starts = self._index
+        users = np.unique(np.append(users, ORGANISER) if organiser else users)
+        first = np.searchsorted(index, users << 32)
+        found = index[ranges(first, np.searchsorted(index, (users + 1) << 32) - first)[1]]
+        found = found[np.argsort(found & 0xFFFFFFFF)]
+        numbers = found & 0xFFFFFFFF
+        places = np.searchsorted(starts, numbers, side="right") - 1
+        copies, owners = numbers - starts[places], found >> 32
+        for place, copy, owner in zip(places.tolist(), copies.tolist(), owners.tolist(), strict=True):
             rule = self.rules[place]
             if rule not in self.kept or self.kept[rule][copy]:
                 yield rule, copy, owner

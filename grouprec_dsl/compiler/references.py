@@ -44,7 +44,9 @@ def reference(node: Reference, scope: Scope) -> Typed:
         table = None if name in columns.derived else columns.table
         if table is not None and (kind is Kind.DATE or table.mostly(name) is kind or vector.missing.all()):
             return _read(node, columns.vector(name, kind) or vector, scope)
-        return _read(node, as_dates(vector, node.span), scope) if kind is Kind.DATE else None
+        return (
+            _read(node, as_dates(vector, node.span), scope) if kind is Kind.DATE and not environment.untrusted else None
+        )
 
     return replace(_read(node, vector, scope), reread=reread)
 
@@ -150,12 +152,12 @@ def rows_of_key(key: nodes.Text, scope: Scope) -> Callable[[int], int]:
     rows = table.rows_of(spellings)
     if (rows < 0).any():
         wording = int(np.argmax(rows < 0))
-        raise unknown_key(spellings[wording], table, scope.span_in(key, wording))
+        raise unknown_key(spellings[wording], table, scope.span_in(key, wording), not scope.environment.untrusted)
     return lambda copy: int(rows[wordings[copy] if len(rows) > 1 else 0])
 
 
-def unknown_key(key: str, users: "Table", span: Span) -> GrcError:
-    hint = did_you_mean(key, users.keys(range(min(len(users), MOST_WORDS_SEARCHED))), '"')
+def unknown_key(key: str, users: "Table", span: Span, suggest: bool = True) -> GrcError:
+    hint = did_you_mean(key, users.keys(range(min(len(users), MOST_WORDS_SEARCHED))), '"') if suggest else None
     keys = f"keys are in the column `{users.key_name}`" if users.key_name else "keys are row numbers, from 1"
     return error(span, f'no user has the key "{key}"', hint or keys)
 
@@ -163,7 +165,7 @@ def unknown_key(key: str, users: "Table", span: Span) -> GrcError:
 def warn_of_absent_text(column: nodes.Expression, values: Sequence[nodes.Expression], scope: Scope) -> None:
     name = column_name(column.name) if isinstance(column, nodes.Column) else ""
     vector = scope.environment.users.vector(name) if name in scope.environment.users else None
-    if vector is None or vector.kind is not Kind.TEXT:
+    if vector is None or vector.kind is not Kind.TEXT or scope.environment.untrusted:
         return
     vocabulary: Vocabulary = (vector.elements if isinstance(vector, Lists) else vector).vocabulary
     for value in (value for value in values if isinstance(value, nodes.Text)):

@@ -61,6 +61,8 @@ class Environment:
     item: Columns | None = None
     has_subset: SubsetSearch | None = None
     similarity: Callable[[Rows, Rows], Floats] | None = None
+    untrusted: bool = False
+    """The author is a customer: no message may tell what other users hold, and nothing may outgrow the table."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,6 +107,8 @@ class Scope:
     """The members' columns that it reads."""
     parameters: list[Callable[[int], Hashable]] = field(default_factory=list)
     """All that, beside the wording, makes one owner's copy mean something else than another's."""
+    calculations: dict[nodes.Node, Callable[[Rows, Rows], Vector]] = field(default_factory=dict)
+    """The closures that can fail on some values."""
 
     def spellings(self, node: nodes.Number | nodes.Text) -> Sequence[str]:
         """A literal's value in each wording."""

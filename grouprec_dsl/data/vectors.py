@@ -67,7 +67,8 @@ class Scalars:
     def missing(self) -> Mask:
         if self.kind is Kind.TEXT:
             return self.data < 0
-        return np.equal(self.data, UNKNOWN) if self.kind is Kind.YES_NO else np.isnan(self.data)
+        missing: Mask = self.data == UNKNOWN if self.kind is Kind.YES_NO else np.isnan(self.data)
+        return missing
 
     def value(self, row: int) -> "Value":
         cell = self.data[row]

@@ -22,7 +22,7 @@ def best_groups(
     problem: Problem, method: Method, top: int, overlap: int | None, budget: Budget, settle: Callable[[Found], None]
 ) -> Outcome:
     """With `overlap`, each group is the best that shares at most so many members with each one before it."""
-    from grouprec_dsl.solver.exact import exact
+    from grouprec_dsl.solver.exact.stages import exact
 
     if overlap is None and method is Method.BRUTE:
         return brute(problem, top, budget)
@@ -43,7 +43,9 @@ def best_groups(
 
 def apart_from(members: Rows, overlap: int | None) -> formulas.Formula:
     """Holds of the groups that differ from this one, and share at most `overlap` members with it."""
-    inside = formulas.Weights(f"in{sorted(members.tolist())}", lambda rows: np.isin(rows, members).astype(float), True)
+    inside = formulas.Weights(
+        f"in{sorted(members.tolist())}", lambda rows: np.isin(rows, members).astype(float), formulas.INDICATOR
+    )
     shared = formulas.Total.of(formulas.Sum(inside))
     if overlap is not None and overlap < len(members):
         return formulas.positive(formulas.Total((), Fraction(overlap)) - shared, strict=False)

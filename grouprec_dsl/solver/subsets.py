@@ -10,7 +10,7 @@ FEW_GROUPS = 5000
 
 
 def has_subset(formula: Formula, users: Rows, size: int) -> bool:
-    from grouprec_dsl.solver.exact import exact
+    from grouprec_dsl.solver.exact.stages import exact
 
     problem = Problem(int(users.max(initial=0)) + 1, (firm_rule(formula),), range(size, size + 1), among=users)
     budget = CURRENT_BUDGET.get()

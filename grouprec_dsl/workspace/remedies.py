@@ -98,7 +98,7 @@ class _Inquiry:
 
     def group_for(self, problem: Problem, share: float = 0.5) -> Rows | bool:
         """A group; or True if there is none, and False if time ran out first."""
-        from grouprec_dsl.solver.exact import exact
+        from grouprec_dsl.solver.exact.stages import exact
 
         for members in self.witnesses[:-4:-1]:
             if problem.assess(Groups(members))[0][0]:

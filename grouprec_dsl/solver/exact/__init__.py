@@ -1,0 +1,1 @@
+"""The exact search: branch on statistics of the group, over a small LP into which users are priced."""

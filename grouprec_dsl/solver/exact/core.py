@@ -1,0 +1,98 @@
+"""A node's integer program, cut down to the columns that a good solution could change."""
+
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from grouprec_dsl.data.vectors import Floats, Mask, Rows
+from grouprec_dsl.solver.exact.measures import EPSILON
+from grouprec_dsl.solver.exact.node import Node
+from grouprec_dsl.solver.exact.relaxation import Relaxation
+
+
+@dataclass(frozen=True)
+class Core:
+    """Maximise `base + gains @ x` over 0/1 vectors, subject to floors on the rows of a sparse matrix.
+
+    Each solution's value is `bound`, less `|reduced|` for each column that differs from the sign of its reduced
+    gain, less each row's dual times its slack. Solutions that differ outside the core lose `beyond` or more.
+    """
+
+    columns: Rows
+    """In the LP."""
+    fixed: Floats
+    """All the LP's columns, with 0 for those of the core."""
+    gains: Floats
+    reduced: Floats
+    entries: tuple[Rows, Rows, Floats]
+    """Row, column, value."""
+    floors: Floats
+    duals: Floats
+    steps: Floats
+    """By row: what its sums are multiples of, or 0."""
+    base: float
+    bound: float
+    beyond: float
+
+    def whole(self, chosen: Mask) -> Floats:
+        amounts = self.fixed.copy()
+        amounts[self.columns] = chosen
+        return amounts
+
+
+def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, gap: float, width: int) -> Core:
+    """The `width` columns that cost least to change, of those that cost at most `gap`."""
+    master = relaxation.master
+    outsiders = relaxation.outsiders(
+        node, _padded(duals, len(master.lp.floors)), -gap - EPSILON, width + 1, thorough=True
+    )
+    master.admit(outsiders.places[:width].tolist())
+    relaxation.pose(node)
+    lp = master.lp
+    duals, amounts = _padded(duals, len(lp.floors)), _padded(amounts, len(lp.gains))
+    reduced = lp.reduced_gains(duals)
+    cost = np.where(lp.lower < lp.upper, np.abs(reduced), np.inf)
+    fractional = np.abs(amounts - np.rint(amounts)) > EPSILON
+    # Half of all ties go to users who are in, so that the core can swap.
+    order = np.lexsort((_rank_among_like(amounts > 0.5), np.where(fractional, -1, cost.round(7))))
+    count = max(int(fractional.sum()), min(width, int((cost <= min(gap + EPSILON, 1e300)).sum())))
+    columns, rest = np.sort(order[:count]), order[count:]
+    left_out = outsiders.gains[width:]
+    beyond = min(cost[rest].min(initial=inf), -left_out.max(initial=-inf), gap + EPSILON)
+    fixed = np.where(np.abs(reduced) > 1e-7, reduced > 0, np.rint(amounts)).clip(lp.lower, lp.upper)
+    fixed[columns] = 0
+
+    index = np.full(len(fixed), -1)
+    index[columns] = np.arange(count)
+    floors = lp.floors - np.bincount(lp.rows, lp.values * fixed[lp.columns], len(lp.floors))
+    inside = index[lp.columns] >= 0
+    lowest = np.bincount(lp.rows[inside], np.minimum(lp.values[inside], 0), len(floors))
+    binding = (floors > lowest + 1e-12) | (duals > 0)
+    kept, row_index = inside & binding[lp.rows], np.cumsum(binding) - 1
+    entries = row_index[lp.rows[kept]], index[lp.columns[kept]], lp.values[kept]
+    rows = [master.rows.get(number) for number in np.flatnonzero(binding).tolist()]
+    steps = np.array([1.0 if row is None else float(row.profile.step or 0) * row.scale for row in rows])
+    bound = lp.bound(duals) + float(np.maximum(left_out, 0).sum())
+    base = float(lp.gains @ fixed)
+    return Core(
+        columns,
+        fixed,
+        lp.gains[columns],
+        reduced[columns],
+        entries,
+        floors[binding],
+        duals[binding],
+        steps,
+        base,
+        bound,
+        beyond,
+    )
+
+
+def _padded(values: Floats, length: int) -> Floats:
+    return np.append(values, np.zeros(length - len(values)))
+
+
+def _rank_among_like(mask: Mask) -> Rows:
+    return np.where(mask, np.cumsum(mask), np.cumsum(~mask))
