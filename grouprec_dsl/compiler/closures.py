@@ -5,7 +5,6 @@ from functools import cache, cached_property, reduce
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from grouprec_dsl.compiler import formulas
 from grouprec_dsl.compiler.decimals import tidy
@@ -57,7 +56,7 @@ class Groups(dict[Statistic, Floats]):
         values = weights.at(np.concatenate([self.shared, self.varying.ravel()]))
         return values[: len(self.shared)], values[len(self.shared) :].reshape(self.varying.shape)
 
-    def _compute(self, statistic: Statistic) -> ArrayLike:
+    def _compute(self, statistic: Statistic) -> object:
         match statistic:
             case formulas.Sum(weights):
                 return _sum(*self._weigh(weights))

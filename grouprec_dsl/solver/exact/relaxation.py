@@ -161,7 +161,7 @@ class Relaxation:
         stop = (
             count - int(np.searchsorted(self._ascending, level - bonus, "right"))
             if with_gains
-            else count * (bonus > level)
+            else count * int(bonus > level)
         )
         places, gains, start = NOBODY, np.zeros(0), 0
         while start < stop and (thorough or len(places) < wanted):
