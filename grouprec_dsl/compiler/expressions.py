@@ -241,13 +241,19 @@ def _mixed_kinds_hint(left: nodes.Expression, first: Typed, right: nodes.Express
     return "a date is written 2012-07-16" if first.kind is Kind.DATE else None
 
 
+def _quoted(node: nodes.Expression) -> nodes.Expression:
+    if isinstance(node, nodes.ListOf):
+        return nodes.ListOf(tuple(map(_quoted, node.elements)))
+    return nodes.Text(node.name) if isinstance(node, nodes.Column) else node
+
+
 def _refuse_unquoted_text(node: nodes.Expression, scope: Scope) -> None:
     users, item = scope.environment.users, scope.environment.item or ()
     for word in node.elements if isinstance(node, nodes.ListOf) else [node]:
         if isinstance(word, nodes.Column) and users.known and (name := column_name(word.name)) not in users:
             if name in item:
                 return
-            quoted = f"text is quoted: {references.corrected(word, str(nodes.Text(word.name)))}"
+            quoted = f"text is quoted: {references.corrected(node, str(_quoted(node)))}"
             similar = did_you_mean(name, users.names)
             raise error(
                 word.span, f"the users have no column `{word.name}`", quoted + (f" (or {similar})" if similar else "")

@@ -6,22 +6,15 @@ from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
-from grouprec_dsl.compiler.blocks import Compiled
 from grouprec_dsl.compiler.closures import Groups
-from grouprec_dsl.compiler.references import unknown_key
-from grouprec_dsl.compiler.scope import FIRST, Columns, Owners
-from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source
-from grouprec_dsl.syntax import nodes
+from grouprec_dsl.diagnostics import Diagnostic
 from grouprec_dsl.workspace import ranking, solving
-from grouprec_dsl.workspace.catalogue import Item
 from grouprec_dsl.workspace.model import Model
 from grouprec_dsl.workspace.results import Ranking, Result, Verdict
-from grouprec_dsl.workspace.workspace import Overrides, Program, Workspace, read_program
+from grouprec_dsl.workspace.workspace import Overrides, Program, Workspace
 
 if TYPE_CHECKING:
     from grouprec_dsl.data.loading import TableLike
-
-LONGEST_OWN_TEXT = 20_000
 
 
 class Options(Overrides, solving.SolveOptions, total=False):
@@ -76,26 +69,7 @@ def check(
     """Every error and warning. With `owner`, the text is that user's own, and may hold only constraints."""
     if owner is None:
         return Workspace.from_text(program, users, **overrides).check()
-    from grouprec_dsl.compiler.cells import only_constraints
-
-    if isinstance(program, str) and len(program) > LONGEST_OWN_TEXT:
-        return [
-            Diagnostic(Source("<text>").span, f"a user's own text may have {LONGEST_OWN_TEXT:,} characters at most")
-        ]
-    workspace, compiled = Workspace.from_text("", users, **overrides), Compiled()
-    rows = FIRST if workspace.users is None else workspace.users.rows_of([str(owner)])
-    if workspace.users is not None and rows[0] < 0:
-        raise unknown_key(str(owner), workspace.users, Source("owner").span)
-    item = workspace.chosen_item() or Item(None, Columns(known=False))
-    environment = workspace.binding.environment(item).environment
-    statements, compiled.diagnostics = read_program(program)
-    for statement in statements:
-        try:
-            (constraint,) = only_constraints(nodes.Program((statement,)))
-            compiled.add(constraint, Owners.of(constraint, rows), environment)
-        except GrcError as failure:
-            compiled.diagnostics += failure.diagnostics
-    return sorted(compiled.diagnostics, key=lambda diagnostic: diagnostic.span.start)
+    return Workspace.from_text("", users, **overrides).check_own(program, owner)
 
 
 load = Workspace.load

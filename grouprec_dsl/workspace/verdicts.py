@@ -8,6 +8,7 @@ import numpy as np
 from grouprec_dsl.compiler import formulas
 from grouprec_dsl.compiler.aggregates import Amount
 from grouprec_dsl.compiler.closures import Groups, predicate
+from grouprec_dsl.compiler.decimals import FIRST_DAY, LAST_DAY
 from grouprec_dsl.compiler.problem import Problem
 from grouprec_dsl.compiler.rules import Claim, Rule
 from grouprec_dsl.compiler.scope import FIRST, ORGANISER
@@ -77,6 +78,8 @@ def amount_of(amount: Amount, group: Groups, kind: Kind | None) -> Figure:
     if not predicate(amount.known)(group)[0]:
         return None
     value = group.total(amount.total) / (1 if amount.divisor is None else group.total(amount.divisor))
+    if kind is Kind.DATE and not FIRST_DAY <= value[0] <= LAST_DAY:
+        return None
     return plain(float(value[0]), kind or Kind.NUMBER)
 
 

@@ -184,11 +184,16 @@ class Workspace:
         """Every error and warning in a text that is meant to be this user's own constraints."""
         from grouprec_dsl.workspace.own_text import check_own_text
 
-        diagnostics, model = self._checked
-        _raise_errors(diagnostics)
         source = program if isinstance(program, Source) else Source("<text>", str(program))
-        rows = FIRST if self.users is None else model.rows_of([owner], "owner")
-        return check_own_text(source, rows, model.bound.environment)
+        rows = FIRST if self.users is None else self._unconstrained.rows_of([owner], "owner")
+        return check_own_text(source, rows, self.binding.environment(self._sample_item).environment)
+
+    @cached_property
+    def _sample_item(self) -> Item | None:
+        """What to check against. With a choice of items, the first stands for all; without data, any item does."""
+        keys = self.catalogue.keys
+        chosen = self.chosen_item() or (self.catalogue.item(keys[0], nodes.NOWHERE) if keys else None)
+        return chosen if chosen or self.users is not None else Item(None, Columns(known=False))
 
     @cached_property
     def _checked(self) -> tuple[list[Diagnostic], Model]:
@@ -198,10 +203,8 @@ class Workspace:
         try:
             for role, statement in self.setup.tables.items():
                 self.sources.refuse_paths(role, statement)
-            binding, keys = self.binding, self.catalogue.keys
-            # With a choice of items, the first stands for all.
-            chosen = self.chosen_item() or (self.catalogue.item(keys[0], nodes.NOWHERE) if keys else None)
-            item = chosen if chosen or binding.users is not None else item
+            binding = self.binding
+            item = self._sample_item
             for source in (binding.users, self.catalogue.table, binding.scores):
                 diagnostics += () if source is None else source.warnings
         except GrcError as failure:
