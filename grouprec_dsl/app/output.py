@@ -48,6 +48,8 @@ class Output:
         console, groups = terminal.console(), list[Group]()
 
         def show(group: Group) -> None:
+            if groups and watching.cancel.is_set():  # a long list would go on scrolling
+                return
             groups.append(group)
             so_far = Result("unknown", (groups[0],), columns=model.columns, users=model.users)
             with watching.paused():

@@ -63,7 +63,9 @@ def test_solve_tells_a_person_the_whole_story():
         "  ✓  sum(cost) <= 99                  25.5",
         "  ✓  age > 20                            4",
         "  ✓  include at most 1 user per team     1",
-        '  ✓  exclude "Bob"                          Ann',
+        "",
+        "Members' own constraints met",
+        '  ✓  exclude "Bob"  Ann',
         "",
         "Preferences given up",
         "  ✗  prefer avg(age) > 90  43.5",
@@ -83,7 +85,7 @@ def test_solve_tells_a_person_the_whole_story():
         (("solve", "trip.grc", *NO_GROUP), 1, ["No group is possible", "cannot hold together", "to  choose 3 users"]),
         (("solve", "trip.grc", *NO_GROUP, "--relax", "constraints"), 1, ["breaks 1 constraint. No group does better"]),
         (("solve", "trip.grc", "--method", "greedy", "-k", "1"), 0, ["not proven best"]),
-        (("solve", "trip.grc", "-k", "5", "--top", "9"), 0, ["Group 2: 30", "in   Bob", "no more groups"]),
+        (("solve", "trip.grc", "-k", "5", "--top", "9"), 0, ["Group 2, objective 30", "in   Bob", "no more groups"]),
         (("solve", "trip.grc", "-e", "prefer avg(age) > 90 worth 2"), 0, ["the worth of what is given up: 20"]),
         (("solve", "--users", "items.csv", "-k", "1"), 0, ["any satisfiable group is an answer"]),
         (("test", "trip.grc", "--group", "ann,zoë", "--group", "Smith, Jo"), 0, ["meets every hard constraint"]),
@@ -92,7 +94,7 @@ def test_solve_tells_a_person_the_whole_story():
         (("why", "trip.grc", "--user", "Ann"), 0, ["Ann is in", "without Ann has an objective of 21"]),
         (("why", "trip.grc", "--user", "Bob", "-e", "cost > 0"), 0, ["In the way\n  ✗  cost > 0"]),
         (("rank", "rank.grc"), 0, ["1  high          9  proven  Ann", "No group\n  shut  in conflict: age <="]),
-        (("rank", "rank.grc", "-e", "age < 5"), 1, ["No item has a group"]),
+        (("rank", "rank.grc", "-e", "age < 5"), 1, ["No group was found for any item"]),
         (("check", "trip.grc"), 0, ["0 errors, 0 warnings; checked against 6 users"]),
         (("check", "-e", "avg(height) > 2"), 0, ["checked without data"]),
     ],
@@ -263,12 +265,14 @@ def test_a_closed_pipe_is_quiet_and_the_file_is_saved():
 
 
 def test_ctrl_c_prints_the_groups_so_far():
+    # The list is longer than a terminal's buffer, so the command cannot end before it is interrupted.
     Path("many.csv").write_text("id,score\n" + "".join(f"u{n},{n}\n" for n in range(300)))
-    arguments = ["-m", "grouprec_dsl", "solve", "--users", "many.csv", "-k", "20", "--top", "10000"]
+    arguments = ["-m", "grouprec_dsl", "solve", "--users", "many.csv", "-k", "20", "--top", "2000"]
     with pexpect.spawn(sys.executable, arguments, env=os.environ | {"TERM": "xterm"}, timeout=60) as terminal:
         terminal.expect("Group 1")
-        terminal.expect("Ctrl-C stops")
         terminal.sendintr()
         terminal.expect("Stopped by Ctrl-C")
-        assert b"Traceback" not in terminal.before + terminal.read()
+        assert b"maximize sum(score): 5790" in terminal.before
+        assert b"Group 2000" not in terminal.before
+        terminal.expect(pexpect.EOF)
     assert terminal.exitstatus == 130

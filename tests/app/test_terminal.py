@@ -1,6 +1,8 @@
 import io
+import queue
 import signal
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from rich.cells import cell_len
@@ -56,7 +58,7 @@ def test_a_large_group_is_summarised_but_broken_constraints_are_all_listed():
     result = grc.Workspace.from_text("", users).test(user["id"] for user in users)
     text = shown(terminal.show_result, result)
     assert (text.count("✗"), text.count("by u")) == (30, 30)
-    assert "and 20 more of the members' own" in text
+    assert "and 20 more" in text
     assert all(user["id"] in text for user in users)
     assert shown(terminal.show_result, result, True).count("✓") == 30
 
@@ -86,3 +88,13 @@ def test_ctrl_c_cancels_then_aborts():
         with pytest.raises(KeyboardInterrupt):
             signal.raise_signal(signal.SIGINT)
     assert signal.getsignal(signal.SIGINT) is before
+
+
+def test_progress_is_drawn_on_a_terminal_and_then_wiped(monkeypatch):
+    writes = queue.Queue()
+    monkeypatch.setattr("sys.stderr", SimpleNamespace(isatty=lambda: True, write=writes.put, flush=lambda: None))
+    with watch() as watching:
+        watching.on_progress(grc.Progress(1.0, 17, 18.5))
+        while "best so far 17, bound 18.5" not in writes.get(timeout=30):
+            pass
+    assert writes.queue[-1].isspace()

@@ -65,7 +65,11 @@ def _comparison(why: Why, other: str, first: Group, second: Group) -> str:
 
 def show_ranking(console: Console, ranking: Ranking, all_members: bool = False) -> None:
     placed = [each for each in ranking.items if each.result.groups]
-    say(console, "Items, by their best group" if placed else "No item has a group.", "bold" if placed else "bold red")
+    say(
+        console,
+        "Items, by their best group" if placed else "No group was found for any item.",
+        "bold" if placed else "bold red",
+    )
     rows = [[Text(title, "dim") for title in ("#", "item", "objective", "status", "members")]]
     for number, each in enumerate(placed, 1):
         group, style = each.result.groups[0], STYLES[each.result.status]

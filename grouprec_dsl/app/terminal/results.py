@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from grouprec_dsl.app import wording
-from grouprec_dsl.app.terminal.text import GAP, grid, heading, mark, phrase, say
+from grouprec_dsl.app.terminal.text import GAP, flow, grid, heading, mark, phrase, say
 from grouprec_dsl.app.wording import Roster, Row, counted, figure, listed
 from grouprec_dsl.workspace.results import Eligibility, Group, Result
 
@@ -35,7 +35,7 @@ def show_status(console: Console, result: Result) -> None:
 
 def show_group(console: Console, result: Result, group: Group, number: int | None, all_members: bool) -> None:
     """The first group in full; a later one by how it differs from the first."""
-    objective = "" if group.objective is None else f": {figure(group.objective)}"
+    objective = "" if group.objective is None else f", objective {figure(group.objective)}"
     heading(console, "Members" if number is None else f"Group {number}{objective}")
     rows = wording.folded(group.constraints)
     if number in (None, 1) or all_members:
@@ -73,7 +73,7 @@ def _show_members(console: Console, result: Result, group: Group, all_members: b
     right = [place for place, at in enumerate(fitting) if roster.numeric[at]]
     grid(console, [[row[at] for at in fitting] for row in rows], right)
     if rest := group.members[len(roster.rows) :]:
-        say(console, f"Also: {listed(rest, MOST_KEYS)}", indent=2)
+        flow(console, f"Also: {listed(rest, MOST_KEYS)}")
     if group.predicted:
         say(console, "~ is a predicted score", "dim", indent=2)
 
@@ -87,14 +87,14 @@ def _verdict_cells(console: Console, row: Row) -> list[Text]:
 
 
 def _show_holding(console: Console, rows: list[Row], all_rows: bool) -> None:
-    if not rows:
-        return
     organisers, personal = [row for row in rows if not row.owners], [row for row in rows if row.owners]
     shown = personal if all_rows or len(personal) <= MOST_ROWS + 1 else personal[:MOST_ROWS]
-    heading(console, "Constraints met")
-    grid(console, [[*_verdict_cells(console, row), _whose(row.owners)] for row in organisers + shown], [2], wrap=1)
+    for title, section in (("Constraints met", organisers), ("Members' own constraints met", shown)):
+        if section:
+            heading(console, title)
+            grid(console, [[*_verdict_cells(console, row), _whose(row.owners)] for row in section], [2], wrap=1)
     if hidden := sum(len(row.verdicts) for row in personal[len(shown) :]):
-        grid(console, [[mark(console, True), Text(f"and {hidden:,} more of the members' own", "dim")]], wrap=1)
+        grid(console, [[mark(console, True), Text(f"and {hidden:,} more", "dim")]], wrap=1)
 
 
 def _show_broken(console: Console, rows: list[Row], all_owners: bool) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -44,6 +45,16 @@ def say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
     """A paragraph, wrapped."""
     for line in safe(text, style).wrap(console, max(console.width - indent, NARROWEST_COLUMN)):
         _print_line(console, Text(" " * indent) + line)
+
+
+def flow(console: Console, text: str) -> None:
+    """An indented list, wrapped only at its commas."""
+    lines = [" "]
+    for entry in re.split(r"(?<=,) ", phrase(text, most=None).plain):
+        if cell_len(f"{lines[-1]} {entry}") > console.width:
+            lines.append(" ")
+        lines[-1] += f" {entry}"
+    console.print(Text("\n".join(lines)), soft_wrap=True)
 
 
 def heading(console: Console, text: str) -> None:
