@@ -48,8 +48,11 @@ class Suggestions:
     def values(self, column: nodes.Column | nodes.MyColumn | nodes.ItemAttribute, start: str) -> list[str]:
         """Literals for a column's commonest values."""
         columns = self._items if isinstance(column, nodes.ItemAttribute) else self.environment.users
+        name, table = column_name(column.name), columns.table
+        if table is not None and name == column_name(table.key_name or "") and name not in columns.derived:
+            return [str(nodes.Text(key)) for key in _with_word(table.index.text, start)]
         try:
-            vector = columns.vector(column_name(column.name))
+            vector = columns.vector(name)
         except GrcError:
             return []
         if vector is None:

@@ -27,7 +27,8 @@ def summarise(name: str, vector: Vector) -> Summary:
         return summary
     if vector.kind in (Kind.TEXT, Kind.YES_NO):
         commonest = tuple((values.value(place), count) for place, count in enumerate(counts[:BARS].tolist()))
-        return replace(summary, commonest=commonest, histogram=tuple(count for _, count in commonest))
+        histogram = tuple(count for _, count in commonest) if counts[0] > 1 else ()
+        return replace(summary, commonest=commonest, histogram=histogram)
     low, high = float(values.data.min()), float(values.data.max())
     steps = min(BARS, len(values))
     bars = np.minimum((values.data - low) / (high - low or 1) * steps, steps - 1).astype(np.intp)
