@@ -30,9 +30,9 @@ def run(command: str, options: dict[str, Any]) -> int:
         return check(lambda: _load(**given), output)
     workspace = _load(**given)
     if command == "repl":
-        from grouprec_dsl.app.repl import shell
+        from grouprec_dsl.app.repl.shell import run as run_shell
 
-        return shell.run(workspace)
+        return run_shell(workspace)
     questions: dict[str, Callable[..., int]] = {"solve": solve, "test": test, "why": why, "rank": rank}
     try:
         return questions[command](workspace, output, **_with_keys(workspace, output, options))
