@@ -53,6 +53,10 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
     duals, amounts = _padded(duals, len(lp.floors)), _padded(amounts, len(lp.gains))
     reduced = lp.reduced_gains(duals)
     cost = np.where(lp.lower < lp.upper, np.abs(reduced), np.inf)
+    # To take a column is to take those that it cannot go without.
+    needy, needed = master.needs
+    both_out = (reduced[needy] <= 0) & (reduced[needed] < 0) & (lp.lower[needed] == 0)
+    np.maximum.at(cost, needy[both_out], (cost[needy] + cost[needed])[both_out])
     fractional = np.abs(amounts - np.rint(amounts)) > EPSILON
     # Half of all ties go to users who are in, so that the core can swap.
     order = np.lexsort((_rank_among_like(amounts > 0.5), np.where(fractional, -1, cost.round(7))))

@@ -18,8 +18,8 @@ from grouprec_dsl.solver.outcome import OutOfTimeError
 
 FIRST_WIDTH = 48
 WIDEST_ENUMERATED = 400
-EFFORT = 30_000_000
-"""Cells that an enumeration may touch: about what one small MIP costs."""
+FULL_EFFORT = 20_000_000
+"""The numbers that one list of an enumeration may hold."""
 
 
 class _TroubleError(Exception):
@@ -48,6 +48,8 @@ class Finisher:
             report,
         )
         self.bound = inf
+        step = relaxation.space.grid.step
+        self._step = None if step is None else step * relaxation.scale
         self._offered: dict[bytes, Floats] = {}
 
     @property
@@ -87,7 +89,9 @@ class Finisher:
         gap, widest = costs[:8].max(initial=1e-3), float(costs.sum() + core.duals.sum() * 4 * len(core.columns)) + 1
         while not self.is_closed and not relaxation.budget.spent:
             gap = min(gap, core.bound - relaxation.scaled(self.needed))
-            if (listed := enumerate_core(core, gap, EFFORT)) is None:
+            # Within one step of the goal, solutions are as good as tied, and HiGHS soon finds one.
+            effort = FULL_EFFORT if gap > (self._step or 0) else FULL_EFFORT // 50
+            if (listed := enumerate_core(core, gap, effort)) is None:
                 return
             outside = relaxation.value(core.bound - min(gap if gap < widest else inf, core.beyond))
             for solution, value in zip(*listed, strict=True):
@@ -98,28 +102,26 @@ class Finisher:
             self.bound = min(self.bound, np.nextafter(outside - 1e-10 / relaxation.scale, -inf))
             if gap >= min(core.beyond, widest):
                 return
-            gap *= 1.5 if gap < 4 * costs.max(initial=0) else 16
+            gap *= 1.4 if gap < 4 * costs.max(initial=0) else 16
 
     def _hand_over(self, solved: Solved) -> None:
         """Gives HiGHS a narrow core, to find a good group soon; then wider ones, until one leaves out no contender."""
         relaxation, width = self.relaxation, FIRST_WIDTH
-        step = relaxation.space.grid.step
-        step = None if step is None else step * relaxation.scale
         while not self.is_closed:
             core = self._core(solved, width)
             if relaxation.separate(relaxation.point(core.whole(np.ones(len(core.columns), bool)))):
                 continue
-            if not mip.is_trustworthy(core, step):
+            if not mip.is_trustworthy(core, self._step):
                 return
             outside = relaxation.value(core.bound - core.beyond)
             is_a_try = outside >= self.needed and outside > -inf
             if len(core.columns):
-                self._solve(core, step, outside, is_a_try)
+                self._solve(core, outside, is_a_try)
             if not is_a_try:
                 return
             width *= 4
 
-    def _solve(self, core: Core, step: float | None, outside: float, is_a_try: bool) -> None:
+    def _solve(self, core: Core, outside: float, is_a_try: bool) -> None:
         relaxation = self.relaxation
 
         def on_bound(bound: float) -> None:
@@ -127,7 +129,9 @@ class Finisher:
 
         while not self.is_closed:
             needed = relaxation.scaled(self.needed)
-            answer = mip.solve_core(core, needed, step, self._to_avoid(core), is_a_try, relaxation.budget, on_bound)
+            answer = mip.solve_core(
+                core, needed, self._step, self._to_avoid(core), is_a_try, relaxation.budget, on_bound
+            )
             inside = relaxation.value(answer.bound)
             inside = min(inside, np.nextafter(self.needed, -inf)) if answer.bound < needed else inside
             self.bound = min(self.bound, max(inside, outside))

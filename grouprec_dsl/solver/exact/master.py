@@ -44,6 +44,8 @@ class Master:
         self.cuts: dict[Measure, dict[str, tuple[Row, float]]] = defaultdict(dict)
         self.links: tuple[Rows, Floats] = NOBODY, np.zeros(0)
         """The rows that tie one column to another, and their floors. They hold at every node."""
+        self.needs = NOBODY, NOBODY
+        """Pairs of columns, of which the first is 1 only if the second is."""
         self._row_of: dict[tuple[str, int], Row] = {}
         self._labels: dict[Uniformity, tuple[int, Rows]] = {}
         self._shunned_by: dict[int, list[int]] = defaultdict(list)
@@ -92,6 +94,8 @@ class Master:
             values = np.append(signs * same - 1, signs * ~same)
             rows, columns = np.tile(np.arange(count), 2), np.append(owners, others)
             added = self.lp.add_rows(count, rows[values != 0], columns[values != 0], values[values != 0])
+            needy = wanted & ~same
+            self.needs = np.append(self.needs[0], owners[needy]), np.append(self.needs[1], others[needy])
             self.links = np.append(self.links[0], added), np.append(self.links[1], np.where(wanted, 0.0, -1.0))
 
     def _tie_companions(self, new: list[int]) -> None:

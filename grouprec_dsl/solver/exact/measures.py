@@ -311,6 +311,17 @@ class Mixed(Measure):
         steps = [self.summed.step, *(None if lump.step is None else lump.step * factor for lump, factor in self.lumps)]
         return None if None in steps else common_step(*filter(None, steps))
 
+    def cuts(self, choice: Choice, least: float) -> Iterator[Cut]:
+        """A lone lump's cuts serve the whole."""
+        if len(self.lumps) == 1:
+            ((lump, factor),) = self.lumps
+            for cut in lump.cuts(choice, (least - self.summed.value(choice)) / factor):
+                weights = formulas.combined([(cut.weights, factor), (self.summed.weights, Fraction(1))])
+                own, rest = cut.profile, self.pool.profile(self.summed.weights)
+                step = None if own.step is None or rest.step is None else common_step(own.step * factor, rest.step)
+                lowest, highest = own.lowest * factor + rest.lowest, own.highest * factor + rest.highest
+                yield Cut(weights, cut.offset * factor, Profile(lowest, highest, step))
+
 
 @dataclass(eq=False)
 class Either(Measure):

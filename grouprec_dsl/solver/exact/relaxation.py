@@ -1,5 +1,6 @@
 """Bounds a node: solves its LP, adding rows and pricing users in until the bound holds for the whole pool."""
 
+import itertools
 from dataclasses import dataclass
 from math import inf
 
@@ -56,7 +57,7 @@ class Relaxation:
         self.master.admit(range(min(len(gains), size + self.batch)))
         self.setting = Setting(space, space.root)
         self._last_used: dict[int, int] = {}
-        self._clock = 0
+        self._clock, self._uses = 0, itertools.count()
         self._room = 8 * self.batch
 
     def value(self, scaled: float) -> float:
@@ -69,6 +70,7 @@ class Relaxation:
     def solve(self, node: Node, needed: float) -> Solved:
         """Stops as soon as the bound is below `needed`."""
         self._tidy()
+        self._clock += 1
         self.setting, bound = Setting(self.space, node), inf
         while True:
             if not (seconds := self.budget.seconds_left):
@@ -220,15 +222,15 @@ class Relaxation:
         return places, gains
 
     def _note_use(self, point: Point | None) -> None:
-        self._clock += 1
         if point is not None:
-            self._last_used |= dict.fromkeys(point[GROUP].places.tolist(), self._clock)
+            self._last_used |= dict.fromkeys(point[GROUP].places.tolist(), next(self._uses))
 
     def _tidy(self) -> None:
         """Starts a fresh LP with the users of late solutions, once the old one has grown slow."""
         lp = self.master.lp
-        if len(lp.gains) + 2 * len(lp.floors) > self._room and self._clock >= 30:
+        self._room = self._room or 3 * (len(lp.gains) + 2 * len(lp.floors)) // 2
+        if (len(lp.gains) + 2 * len(lp.floors) - self._room) * self._clock > 10 * self._room:
             recent = sorted(self._last_used, key=self._last_used.__getitem__, reverse=True)
             self.master = Master(self.space)
             self.master.admit(recent[: self.space.sizes[0] + 3 * self.batch] or [0])
-            self._room, self._clock = 3 * len(self.master.places) + 4 * self.batch, 0
+            self._room, self._clock = 0, 0

@@ -58,6 +58,7 @@ class Setting:
             self.is_empty |= hope == -inf
             rounding = 1e-12 * (abs(demand.least) + abs(hope))
             self.sums.append((measure.summed.weights, measure.layer, demand.least - hope - rounding))
+            self.lazy.append((measure, demand.least))
         elif not isinstance(measure, measures.Either | measures.Opaque):
             self.lazy.append((measure, demand.least))
 
