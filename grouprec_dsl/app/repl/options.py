@@ -52,7 +52,7 @@ def words_after(parser: click.Command, earlier: list[str]) -> list[str]:
         if earlier and earlier[-1] in option.opts and isinstance(option, click.Option) and not option.is_flag:
             return _choices(option)
     arguments = [word for each in parser.params if isinstance(each, click.Argument) for word in _choices(each)]
-    return arguments + [each.opts[0] for each in parser.params if isinstance(each, click.Option)]
+    return ([] if earlier else arguments) + [each.opts[0] for each in parser.params if isinstance(each, click.Option)]
 
 
 def _choices(parameter: click.Parameter) -> list[str]:

@@ -153,9 +153,11 @@ class ShellCompleter(Completer):
             start = typed.rpartition(",")[2].lstrip()
             for key in self._session.workspace.suggestions.user_keys(start.lstrip('"')):
                 yield Completion(quote(key) if re.search('[,"#;]', key) else key, -len(start), escaped(key), "user")
-        elif command.options and ((start := typed.rpartition(" ")[2]) or event.completion_requested):
-            words = words_after(command.options, typed.removesuffix(start).split())
-            yield from (Completion(word, -len(start)) for word in words if word.startswith(start))
+        elif command.options:
+            start = typed.rpartition(" ")[2]
+            for word in words_after(command.options, typed.removesuffix(start).split()):
+                if word.startswith(start) and (start or event.completion_requested or not word.startswith("-")):
+                    yield Completion(word, -len(start))
 
 
 def _paths(start: str, event: CompleteEvent) -> Iterator[Completion]:
