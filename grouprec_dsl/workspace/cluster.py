@@ -10,6 +10,7 @@ from functools import partial
 from uuid import uuid4
 
 from distributed import Client, KilledWorker, WorkerPlugin, get_worker
+from distributed.client import ClosedClientError
 
 from grouprec_dsl.diagnostics import Source, error
 from grouprec_dsl.workspace.departures import Attempt, Departure, Planner
@@ -48,8 +49,8 @@ def on_cluster(planner: Planner, address: str) -> Iterator[Workers]:
         try:
             client.register_plugin(Delivery(planner), name)
             submit = partial(client.get_executor(pure=False).submit, _attempt, name)
-            yield Workers(submit, sum(client.nthreads().values()))
-        except (OSError, ImportError, KilledWorker, CancelledError) as failure:
+            yield Workers(submit, sum(client.nthreads().values()), lambda: client.status == "closed")
+        except (OSError, ImportError, KilledWorker, CancelledError, ClosedClientError) as failure:
             hint = "the scheduler and the workers need this version of grouprec, and memory for the tables"
             raise error(where, f"the cluster failed: {failure}", hint) from None
         finally:

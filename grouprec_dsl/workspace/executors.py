@@ -28,6 +28,8 @@ POLL_SECONDS = 0.05
 class Workers:
     submit: Callable[[Departure], "Future[Attempt]"]
     count: int
+    is_lost: Callable[[], bool] = lambda: False
+    """For workers whose futures never end once the connection does."""
     _futures: dict[Departure, "Future[Attempt]"] = field(default_factory=dict)
 
     def attempt(self, departure: Departure, upcoming: Iterable[Departure], cancel: Cancel | None) -> Attempt | None:
@@ -38,6 +40,8 @@ class Workers:
         while not wait([self._futures[departure]], POLL_SECONDS).done:
             if cancel and cancel.is_set():
                 return None
+            if self.is_lost():
+                raise ConnectionError("the connection was lost")
         return self._futures.pop(departure).result()
 
     def drop(self, departures: Iterable[Departure] | None = None) -> None:

@@ -167,7 +167,7 @@ class _Contest:
                 "The list as a whole is not jointly optimal."
             )
         if self.skipped:
-            yield f"{self.skipped:,} of {self.total:,} items could not make the top {self.top:,}, and were not solved."
+            yield f"{self.skipped:,} of {self.total:,} items could not make the top {self.top:,}, and went unsolved."
         if unproven := list(dict.fromkeys(self.unproven)):
             which = f'"{unproven[0]}"' + (f" and {len(unproven) - 1:,} more" if len(unproven) > 1 else "")
             cause = "The ranking was stopped" if self.stopped else "Time ran out"

@@ -20,6 +20,7 @@ every user { item.cost <= my.budget }
 users where age > 40 { others have age > 30 }
 """
 CASES = [{}, {"top": 3}, {"top": 3, "overlap": 0}]
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +39,7 @@ def workspace():
 
 @pytest.fixture(scope="module")
 def cluster():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **options) as cluster:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as cluster:
         yield cluster
 
 
@@ -109,6 +109,23 @@ def test_a_scheduler_that_does_not_answer_is_an_error(workspace, monkeypatch):
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(grc.GrcError, match="no Dask scheduler answers"):
             workspace.rank(scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_a_cluster_without_workers_is_an_error(workspace, monkeypatch):
+    monkeypatch.setattr("grouprec_dsl.workspace.cluster.WORKER_SECONDS", 0.2)
+    with LocalCluster(n_workers=0, **LOOPBACK) as empty, pytest.raises(grc.GrcError, match="no workers"):
+        workspace.rank(scheduler=empty.scheduler_address)
+
+
+def test_a_scheduler_lost_midway_is_an_error(workspace):
+    with LocalCluster(n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **LOOPBACK) as doomed:
+
+        def close(done, total):
+            if done == 1:
+                doomed.close()
+
+        with pytest.raises(grc.GrcError, match="the cluster failed"):
+            workspace.rank(scheduler=doomed.scheduler_address, on_item=close)
 
 
 def test_a_missing_extra_is_named(workspace, monkeypatch):
