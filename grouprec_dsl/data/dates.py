@@ -4,6 +4,8 @@ import datetime
 import re
 from typing import NamedTuple
 
+from grouprec_dsl.names import fold
+
 ORDERS = ("day/month", "month/day")
 TIME_OF_DAY = r"(?i)(?:T|,? +(?:at )?)[0-9]{1,2}:[0-9]{2}[0-9:.,]*\s?(?:[ap]\.?m\.?)? ?(?:Z|UTC|GMT)?(?:[+-][0-9:]+)?$"
 
@@ -41,7 +43,7 @@ def read_date(text: str) -> datetime.date | None:
 
 
 def readings(text: str) -> Readings:
-    text = text.lower()
+    text = fold(text)
     for pattern in _ONE_WAY:
         if match := pattern.fullmatch(text):
             date = _date(match["year"], match["month"], match["day"])

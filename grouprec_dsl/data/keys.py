@@ -1,25 +1,23 @@
 """Which column names the rows, and which row a key names."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Literal, TypeAlias
 
 import numpy as np
 import polars as pl
 
-from grouprec_dsl.data.columns import Cells, Sheet, single
+from grouprec_dsl.data.columns import Cells, Column, Sheet, single
 from grouprec_dsl.data.strings import PADDING, beyond_ascii, first, folded, places, quoted, trimmed
 from grouprec_dsl.data.vectors import Rows
-from grouprec_dsl.diagnostics import Diagnostic, Span, did_you_mean, error, warning
-from grouprec_dsl.names import column_name, fold
+from grouprec_dsl.diagnostics import Diagnostic, GrcError, Span, did_you_mean, error, warning
+from grouprec_dsl.names import as_typed, column_name, fold
 
 Role: TypeAlias = Literal["users", "items", "scores", "ratings"]
 
 _NAMING_COLUMNS = {"users": ("user", "name"), "items": ("item", "title", "name")}
 _MANY_KEYS = 10_000
-_composed = partial(unicodedata.normalize, "NFC")
 
 
 class Keys:
@@ -52,7 +50,7 @@ class Keys:
         if isinstance(keys, pl.Series) or len(keys) > _MANY_KEYS:
             wanted = comparable(trimmed(pl.Series(keys, dtype=pl.String)), self.case_matters)
             return places(wanted, self.compared)
-        normal = _composed if self.case_matters else fold
+        normal = as_typed if self.case_matters else fold
         # A dict answers at once, but building it costs as much as a hundred scans.
         self._keys_sought += len(keys)
         scans = self._keys_sought < 100 and len(self.text) > _MANY_KEYS
@@ -62,7 +60,7 @@ class Keys:
 
 
 def comparable(keys: pl.Series, case_matters: bool) -> pl.Series:
-    return beyond_ascii(keys, _composed) if case_matters else folded(keys)
+    return beyond_ascii(keys, as_typed) if case_matters else folded(keys)
 
 
 def _all_differ(keys: pl.Series) -> bool:
@@ -80,22 +78,39 @@ def choose_keys(sheet: Sheet, role: Role, stated: str | None, span: Span) -> Key
         if "id" in sheet.names:
             return _required(single(sheet.named("id")))
         candidates = [column for column in sheet.columns if ends_in_id(column.header)]
-        candidates += [sheet.columns[sheet.names.index(name)] for name in _NAMING_COLUMNS[role] if name in sheet.names]
-        for column in candidates:
+        for column in candidates + _naming_columns(sheet, role):
             if isinstance(column, Cells) and (keys := Keys(column.trimmed(), column)).first_fault() is None:
                 return keys
     return Keys(pl.int_range(1, len(sheet) + 1, eager=True).cast(pl.String))
 
 
+def why_row_numbers(sheet: Sheet, role: Role) -> list[Diagnostic]:
+    """For a table with no key: what is wrong with the column that a reader would take for it."""
+    for column in _naming_columns(sheet, role):
+        if isinstance(column, Cells) and (fault := _fault(Keys(column.trimmed(), column), column)):
+            return [warning(fault.span, f"{fault.message}, so the keys are row numbers", fault.hint)]
+    return []
+
+
+def _naming_columns(sheet: Sheet, role: Role) -> list[Column]:
+    return [sheet.columns[sheet.names.index(name)] for name in _NAMING_COLUMNS.get(role, ()) if name in sheet.names]
+
+
 def _required(column: Cells) -> Keys:
     keys = Keys(column.trimmed(), column)
+    if fault := _fault(keys, column):
+        raise GrcError(fault)
+    return keys
+
+
+def _fault(keys: Keys, column: Cells) -> Diagnostic | None:
     if (row := keys.first_fault()) is None:
-        return keys
+        return None
     hint = "give each row a key of its own, or name another column after the file, as in `key email`"
     if (key := keys.text[row]) is None:
-        raise error(column.place(row).span, "this row has no key", hint)
+        return Diagnostic(column.place(row).span, "this row has no key", hint)
     earlier = column.row_numbers[first(keys.compared == keys.compared[row])]
-    raise error(column.place(row).span, f"the key {quoted(key)} is also in row {earlier}", hint)
+    return Diagnostic(column.place(row).span, f"the key {quoted(key)} is also in row {earlier}", hint)
 
 
 def ends_in_id(header: str) -> bool:

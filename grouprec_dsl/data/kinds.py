@@ -14,7 +14,7 @@ from grouprec_dsl.data.strings import blanked, first, lookup, places, quoted, tr
 from grouprec_dsl.data.vectors import EPOCH, FALSE, TRUE, UNKNOWN, Kind, Scalars, texts
 
 _MISSING = ["?", "#N/A"]
-_MISSING_UNLESS_TEXT = r"^(?i-u:n/?a|#n/a|null|none|nan|-)$"
+_MISSING_UNLESS_TEXT = r"^(?:(?i-u:n/?a|#n/a|null|none|nan)|\\N|[-–—])$"
 _YES_NO = {"yes": TRUE, "y": TRUE, "true": TRUE, "no": FALSE, "n": FALSE, "false": FALSE}
 # These are yes/no only where a constraint says so: a column of `f` is more often a gender.
 _YES_NO_WHEN_ASKED = _YES_NO | {"t": TRUE, "1": TRUE, "f": FALSE, "0": FALSE}

@@ -18,7 +18,11 @@ from grouprec_dsl.data.vectors import Rows
 from grouprec_dsl.diagnostics import Diagnostic, Source, error, warning
 
 _HEAD = 50
-_TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
+_MOST_SUMMARIES = 4
+_MEANS = ("average", "avg", "mean")
+_SUMMARY = re.compile(rf"(grand |sub)?(total|sum|{'|'.join(_MEANS)})s?:?", re.IGNORECASE)
+_UNDERLINE = re.compile(r"[-+=:]{2,}")
+_ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")
 
 
 class Header(Enum):
@@ -45,6 +49,10 @@ class Grid:
     def row(self, row: int) -> list[str]:
         return [(column[int(row)] or "").strip(PADDING) for column in self.columns]
 
+    def label(self, row: int) -> str:
+        """The first filled cell."""
+        return next(filter(None, self.row(row)))
+
     def place(self, row: int) -> Source:
         return Source(self.name, row=int(row) + 1)
 
@@ -62,8 +70,8 @@ def find_table(grid: Grid, header: Header) -> Sheet:
     if header is Header.NONE or (header is Header.UNLESS_SCORES and is_number([*filter(None, headers)][:3][-1])):
         headers, rows = [""] * len(headers), rows[titles:]
     else:
-        rows = _without_copies(grid, top, rows[titles + 1 :])
-    rows = _without_totals(grid, _without_footnotes(grid, rows, warnings), warnings)
+        rows = _without_rulings(grid, _without_copies(grid, top, rows[titles + 1 :]))
+    rows = _without_summaries(grid, _without_footnotes(grid, rows, warnings), warnings)
     if grid.widths is not None and header is not Header.NONE and len(rows):
         warnings += _check_widths(grid, grid.widths, top, rows)
     texts = [_take(column, rows) for column in grid.columns]
@@ -138,19 +146,49 @@ def _without_footnotes(grid: Grid, rows: Rows, warnings: list[Diagnostic]) -> Ro
     return rows[: gaps[-1]]
 
 
-def _without_totals(grid: Grid, rows: Rows, warnings: list[Diagnostic]) -> Rows:
-    """A last row called Total is nobody, if it does add up a column."""
-    if len(rows) < 2 or not _TOTAL.fullmatch(label := next(filter(None, grid.row(rows[-1])))):
-        return rows
-    span = grid.place(rows[-1]).span
-    for column in grid.columns:
-        for mark in MARKS:
-            numbers = read_numbers(trimmed(_take(column, rows)), mark)
-            if numbers[-1] and math.isclose(numbers[-1], float(numbers[:-1].sum()), rel_tol=1e-3):
-                warnings.append(warning(span, "this row of totals is left out"))
-                return rows[:-1]
-    warnings.append(warning(span, f"{quoted(label)} is read as an ordinary row, since it adds up no column"))
-    return rows
+def _without_rulings(grid: Grid, rows: Rows) -> Rows:
+    """A database's shell underlines the header, as Markdown does, and counts the rows at the end."""
+    if len(rows) and all(_UNDERLINE.fullmatch(cell) for cell in grid.row(rows[0]) if cell):
+        rows = rows[1:]
+    return rows[:-1] if len(rows) and _ROW_COUNT.fullmatch("".join(grid.row(rows[-1]))) else rows
+
+
+def _without_summaries(grid: Grid, rows: Rows, warnings: list[Diagnostic]) -> Rows:
+    """Last rows called Total or Average are nobody, if they do sum up a column. Nor is a nameless row of totals."""
+    end = len(rows)
+    while end > max(1, len(rows) - _MOST_SUMMARIES) and _SUMMARY.fullmatch(grid.label(rows[end - 1])):
+        end -= 1
+    if end == len(rows) > 2 and _is_nameless_total(grid, rows[-1], rows[:-1]):
+        warnings.append(warning(grid.place(rows[-1]).span, "this row of totals is left out"))
+        return rows[:-1]
+    kept = np.ones(len(rows), np.bool_)
+    for place, row in enumerate(rows[end:], end):
+        label = grid.label(row)
+        mean = label.lower().startswith(_MEANS)
+        kept[place] = not any(_sums_up(column, row, rows[:end], mean) for column in grid.columns)
+        ordinary = f"{quoted(label)} is read as an ordinary row, since it {'averages' if mean else 'adds up'} no column"
+        left_out = f"this row of {'averages' if mean else 'totals'} is left out"
+        warnings.append(warning(grid.place(row).span, ordinary if kept[place] else left_out))
+    return rows[kept]
+
+
+def _is_nameless_total(grid: Grid, row: int, above: Rows) -> bool:
+    cells = grid.row(row)
+    if cells[0] or trimmed(_take(grid.columns[0], above)).has_nulls():
+        return False
+    return all(_sums_up(column, row, above) for column, cell in zip(grid.columns, cells, strict=True) if cell)
+
+
+def _sums_up(column: pl.Series, row: int, above: Rows, mean: bool = False) -> bool:
+    """Whether the cell in `row` is the sum, or the mean, of those above."""
+    cells = trimmed(_take(column, np.append(above, row)))
+    for mark in MARKS:
+        numbers = read_numbers(cells, mark)
+        if numbers[-1] and (count := numbers[:-1].count()):
+            expected = float(numbers[:-1].sum()) / (count if mean else 1)
+            if math.isclose(numbers[-1], expected, rel_tol=2e-2 if mean else 1e-3):  # A mean is shown rounded.
+                return True
+    return False
 
 
 def _check_widths(grid: Grid, widths: Rows, top: int, rows: Rows) -> list[Diagnostic]:
@@ -168,6 +206,6 @@ def _check_widths(grid: Grid, widths: Rows, top: int, rows: Rows) -> list[Diagno
     short = rows[found < named]
     if not len(short):
         return []
-    more = f" (as in {len(short) - 1:,} more rows)" if len(short) > 1 else ""
+    more = f" (as in {len(short) - 1:,} more of the rows)" if len(short) > 1 else ""
     message = f"this row has only {widths[short[0]]} of {named} cells, so the last are read as blank{more}"
     return [warning(grid.place(short[0]).span, message)]

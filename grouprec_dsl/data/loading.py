@@ -13,17 +13,15 @@ from grouprec_dsl.data import records
 from grouprec_dsl.data.columns import Sheet
 from grouprec_dsl.data.dates import ORDERS
 from grouprec_dsl.data.delimited import read_delimited
-from grouprec_dsl.data.keys import Role, choose_keys
+from grouprec_dsl.data.keys import Role, choose_keys, why_row_numbers
 from grouprec_dsl.data.kinds import Spelling
 from grouprec_dsl.data.layout import Header
 from grouprec_dsl.data.numerals import MARKS
 from grouprec_dsl.data.side_tables import join
+from grouprec_dsl.data.suffixes import NOT_DELIMITED, WORKBOOKS
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.data.text import read_bytes, read_decoded
 from grouprec_dsl.diagnostics import Source, Span, error
-
-_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_JSON_LINES = (".jsonl", ".ndjson")
 
 
 class ArrowStream(Protocol):
@@ -63,6 +61,8 @@ def load_table(
         sheet = _read_object(source, f"<{role}>", _spelling(options, span or Source(f"<{role}>").span))
     span = span or Source(sheet.name).span
     keys = choose_keys(sheet, role, options.key, span)
+    if keys.column is None:
+        sheet = replace(sheet, warnings=[*sheet.warnings, *why_row_numbers(sheet, role)])
     for path in options.side_tables:
         side = read_file(path, replace(options, sheet=None), Header.REQUIRED, span)
         sheet = join(sheet, keys, side, role.removesuffix("s"), span)
@@ -73,7 +73,7 @@ def read_file(path: Path, options: ReadOptions, header: Header, span: Span | Non
     name, suffix = str(path), path.suffix.lower()
     span = span or Source(name).span
     spelling = _spelling(options, span)
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOKS:
         from grouprec_dsl.data.workbooks import read_workbook
 
         return read_workbook(read_bytes(path, span), name, options.sheet, spelling, header, span)
@@ -88,7 +88,7 @@ def read_file(path: Path, options: ReadOptions, header: Header, span: Span | Non
 
 
 def is_delimited(path: Path) -> bool:
-    return path.suffix.lower() not in (*_WORKBOOKS, *_JSON_LINES, ".json", ".parquet")
+    return path.suffix.lower() not in NOT_DELIMITED
 
 
 def _read_object(source: Any, name: str, spelling: Spelling) -> Sheet:

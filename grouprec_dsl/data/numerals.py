@@ -2,12 +2,12 @@
 
 import math
 import re
-import unicodedata
 from functools import cache
 
 import polars as pl
 
 from grouprec_dsl.data.strings import blanked, by_distinct
+from grouprec_dsl.names import as_typed
 
 MARKS = (".", ",")
 CURRENCY = (
@@ -30,8 +30,7 @@ def read_numbers(cells: pl.Series, mark: str) -> pl.Series:
 def read_number(text: str, mark: str) -> float | None:
     if len(text) > 400:
         return None
-    if not text.isascii():
-        text = "".join(map(_plain_character, text))
+    text = as_typed(text)
     bracketed = text.startswith("(") and text.endswith(")")
     match = _pattern(mark).fullmatch(text[1:-1] if bracketed else text)
     if match is None:
@@ -51,17 +50,9 @@ def is_number(text: str) -> bool:
 
 
 @cache
-def _plain_character(character: str) -> str:
-    if character in "−–":
-        return "-"
-    is_wide = unicodedata.east_asian_width(character) == "F"
-    return unicodedata.normalize("NFKC", character) if is_wide or character.isspace() else character
-
-
-@cache
 def _pattern(mark: str) -> re.Pattern[str]:
     other = "," if mark == "." else "."
-    thousands = rf"[1-9]\d{{0,2}}(?P<gap>[{other} '’])\d{{3}}(?:(?P=gap)\d{{3}})*"
+    thousands = rf"[1-9]\d{{0,2}}(?P<gap>[{other} '])\d{{3}}(?:(?P=gap)\d{{3}})*"
     lakhs = rf"[1-9]\d?(?:[{other}]\d\d)+[{other}]\d{{3}}"
     return re.compile(
         rf"(?P<sign>[+-]?)(?:(?:{CURRENCY}) *)?(?P<inner_sign>[+-]?)(?=[{mark}]?\d)"

@@ -39,7 +39,10 @@ def parse_json(source: Source, start: int = 0, end: int | None = None) -> Any:
         return _DECODER.decode(source.text[start:end])
     except json.JSONDecodeError as cause:
         span = Span(source, start + cause.pos, start + cause.pos + 1)
-        raise error(span, f"this is not valid JSON: {cause.msg.lower()}") from None
+        hint = (
+            "if each line is a record, end the file's name in .jsonl" if cause.msg == "Extra data" and not end else None
+        )
+        raise error(span, f"this is not valid JSON: {cause.msg.lower()}", hint) from None
     except (ValueError, RecursionError) as cause:
         raise error(Source(source.name).span, f"this JSON cannot be read: {cause}") from None
 

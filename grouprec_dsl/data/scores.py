@@ -62,6 +62,12 @@ class ListedScores:
         self.item_keys: tuple[str, ...] = tuple(item_keys.to_list())
         self._item_index = Keys(item_keys)
         unknown = unmatched(user_column, rows[strangers], f'these users are not in "{users.name}"')
+        if items is not None and item_column is not None:
+            uncatalogued = rows[items.rows_of(item_keys)[item_numbers] < 0]
+            unknown += unmatched(item_column, uncatalogued, f'these items are not in "{items.name}"')
+            if items.index.column is not None:
+                unscored = np.flatnonzero(self._item_index.rows_of(items.index.text) < 0)
+                unknown += unmatched(items.index.column, unscored, f'these items have no {noun} in "{table.name}"')
         self.warnings = (*table.warnings, *unknown)
 
     def item_number(self, key: str | None) -> int:

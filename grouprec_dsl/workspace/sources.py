@@ -26,7 +26,7 @@ class Sources:
     """By role. These override the statements' files."""
     follows_paths: bool = False
     _tables: dict[tuple[str, nodes.TableFrom | None, str], "Table"] = field(default_factory=dict)
-    _scores: dict[tuple["Table", "Table"], "Scores"] = field(default_factory=dict)
+    _scores: dict[tuple["Table", "Table", "Table | None"], "Scores"] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, object]:
         # A table stands for what it was read from, which may be a cursor, and would double the size.
@@ -56,9 +56,10 @@ class Sources:
         role: Role = "ratings" if "ratings" in (self.given if self.gives_scores else statements) else "scores"
         if (table := self.table(role, statements.get(role))) is None:
             return None
-        if (table, users) not in self._scores:
-            self._scores[table, users] = Ratings(table, users) if role == "ratings" else listed_scores(table, users)
-        return self._scores[table, users]
+        tables = table, users, self.table("items", statements.get("items"))
+        if tables not in self._scores:
+            self._scores[tables] = Ratings(*tables) if role == "ratings" else listed_scores(*tables)
+        return self._scores[tables]
 
     @property
     def gives_scores(self) -> bool:

@@ -121,3 +121,33 @@ def test_whatever_the_standard_library_writes_reads_back(load):
         text = io.StringIO(newline="")
         csv.writer(text, delimiter=rng.choice(",;\t|")).writerows([["id", "x", "y"], *rows])
         assert load(text.getvalue()).records(range(4)) == rows
+
+
+@pytest.mark.parametrize(
+    ("content", "warnings"),
+    [
+        ("name,age\na,30\nb,45\n\nAverage,37.5\n", ["this row of averages is left out"]),
+        (
+            "name,age\na,30\nb,45\nSum,75\nMean:,38\n",
+            ["this row of totals is left out", "this row of averages is left out"],
+        ),
+        ("name,age\na,30\nb,45\n,75\n", ["this row of totals is left out"]),
+        (" name | age\n------+-----\n a    |  30\n b    |  45\n(2 rows)\n", []),
+        ("name,age\n----,---\na,30\nb,45\n\n(2 rows affected)\n", []),
+        ("| name | age |\n|:--|--:|\n| a | 30 |\n| b | 45 |\n", []),
+    ],
+)
+def test_summaries_and_rulings_are_nobody(content, warnings, load, values):
+    table = load(content)
+    assert (values(table, "name"), values(table, "age")) == (["a", "b"], [30, 45])
+    assert [warning.message for warning in table.warnings] == warnings
+
+
+@pytest.mark.parametrize("last", ["Mean,20,1", ",20,1", ",75,1", "-,-,-"])
+def test_a_last_row_that_sums_up_nothing_is_somebody(last, load):
+    assert len(load(f"name,age,x\na,30,5\nb,45,6\n{last}\n")) == 3
+
+
+@pytest.mark.parametrize("blank", ["\\N", "–", "—"])
+def test_a_database_null_or_a_dash_among_numbers_is_missing(blank, load, values):
+    assert values(load(f"name,age\na,30\nb,{blank}\n"), "age") == [30, None]

@@ -115,3 +115,35 @@ def test_a_saved_group_of_numbered_rows(tmp_path):
 def test_a_file_without_keys_is_refused(content, name, message, write):
     with pytest.raises(GrcError, match=message):
         read_keys(write(content, name), load_table([{"id": "ann"}]))
+
+
+@pytest.mark.parametrize(
+    ("content", "warnings"),
+    [
+        ("name,age\nAl,1\nAl,2\n", ['the key "Al" is also in row 2, so the keys are row numbers']),
+        ("name,age\nAl,1\n,2\n", ["this row has no key, so the keys are row numbers"]),
+        ("club_id,age\nx,1\nx,2\n", []),
+    ],
+)
+def test_names_that_cannot_be_keys_are_pointed_out(content, warnings, load):
+    assert [warning.message for warning in load(content).warnings] == warnings
+
+
+@pytest.mark.parametrize("container", [list, pl.Series])
+@pytest.mark.parametrize("others", [[], ["x", "X"]])
+@pytest.mark.parametrize(
+    ("saved", "typed", "row"),
+    [
+        ("Jo\u00a0Smith", "Jo Smith", 0),
+        ("O’Neil", "O'Neil", 0),
+        ("O'Neil", "O’Neil", 0),
+        ("ＡＢ１", "AB1", 0),
+        ("ｶﾞｲ", "ガイ", 0),
+        ("18–24", "18-24", 0),
+        ("Anne\u00admarie", "Annemarie", 0),
+        ("10²", "102", -1),
+        ("Zoë", "Zoe", -1),
+    ],
+)
+def test_typography_does_not_tell_keys_apart(saved, typed, row, others, container):
+    assert load_table([{"id": key} for key in [saved, *others]]).rows_of(container([typed])).tolist() == [row]
