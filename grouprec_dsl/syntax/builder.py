@@ -190,7 +190,8 @@ class Builder:
         if number.value % 1 == 0:
             return Number(number.value.to_integral_value(), span=number.span)
         below = int(number.value)
-        share = f"{(number.value * 100).normalize():f}% of"
+        has_of = number.span.source.text[number.span.end : self.statement.end].lower().split()[:1] == ["of"]
+        share = f"{(number.value * 100).normalize():f}%" + ("" if has_of else " of")
         is_share = below == 0 and self.statement.text.lower().startswith("include")
         options = [share] if is_share else [str(each) for each in (below, below + 1) if each]
         raise self._refusal(number.span, f"{what} is a whole number", *options)

@@ -26,6 +26,19 @@ _THINGS = {
     "_OPEN_BRACE": "`{`",
     "$END": "the end of the statement",
 }
+# The start of a statement, with `at` where it stops fitting; what is wrong; and the hint.
+_NEAR_STATEMENTS = [
+    (r"exclude (?P<at>(?!users?\b|others?\b)[^\W\d]\w*)$", "`exclude` takes keys in quotes, or a condition",
+     r'write `exclude "\g<at>"` or `exclude users with \g<at>`'),
+    (r"(include [^\"]*\d%?(?: of)?) (?P<at>[^\W\d]\w*)$", "a quota counts `users`, and `with` says which",
+     r"write `\1 users with …`, and a condition on a column"),
+    (r"choose .*? (?P<at>where|with|who)\b", "`choose` states only the size",
+     "put the condition on a line of its own: `everyone has …`"),
+    (r"m(?:ax|in)imi[sz]e [^,]*(?P<at>,)(?!\d)", "there is only one objective",
+     "weigh the parts in one sum, as in `sum(a) + 0.1 * sum(b)`, or make one a `prefer`"),
+    (r"item (?P<at>\{)", "an item needs a key", 'write `item "trip" {`'),
+    (r"users? \S.*?(?P<at>:)", "a user's constraints go in braces", 'as in `user "Ann" { avg(age) > 30 }`'),
+]  # fmt: skip
 _PHRASES = {"at": "at least`, `at most", "fewer": "fewer than", "more": "more than"}
 _OPERATORS = {"EQUALS", "CONTAINS", "BETWEEN", "_IN", "_IS", "_NOT", "_AND", "_OR"}
 
@@ -37,6 +50,7 @@ def explain(misfit: Misfit) -> GrcError:
         _joined_statements,
         _unmatched_bracket,
         _comma_in_item,
+        _near_statement,
         _repaired,
         _no_such_form,
     ):
@@ -69,7 +83,9 @@ def _broken_line(misfit: Misfit) -> GrcError | None:
     first = misfit.tokens[0]
     if len(misfit.before) != 1 or not misfit.rest or misfit.start == "expression":
         return None
-    if first.text.lower() in ("and", "or"):
+    if first.text.lower() == "for" and misfit.rest[0].text.lower() in ("each", "every", "all"):
+        hint = "constraints for each user go in `every user { … }`; a quota for each value ends in `per column`"
+    elif first.text.lower() in ("and", "or"):
         hint = f"put `{first.text}` at the end of the line before, which then carries on"
     elif first.text.lower() in ("with", "per", "for", "priority", "worth", "then", "else", "where"):
         hint = "join it to the line before; a statement carries on only inside brackets, or after `and`, `or` or `,`"
@@ -130,6 +146,15 @@ def _comma_in_item(misfit: Misfit) -> GrcError | None:
     return _at(misfit, misfit.rest[0], "a comma cannot follow an attribute", hint)
 
 
+def _near_statement(misfit: Misfit) -> GrcError | None:
+    """Where no one edit is sure to be what was meant, the hint shows the form."""
+    for pattern, message, hint in _NEAR_STATEMENTS:
+        match = re.match(pattern, misfit.statement.text, re.IGNORECASE)
+        if match and misfit.rest and misfit.statement.start + match.start("at") == misfit.position:
+            return _at(misfit, misfit.rest[0], message, match.expand(hint))
+    return None
+
+
 def _repaired(misfit: Misfit) -> GrcError | None:
     repair = best_repair(misfit)
     if repair is None:
@@ -142,7 +167,9 @@ def _no_such_form(misfit: Misfit) -> GrcError | None:
     found = misfit.rest[0] if misfit.rest else misfit.tokens[-1]
     last = misfit.before[-1] if misfit.before else found
     if found.text == "(" and last.kind == "word" and "COMPARATOR" in misfit.expected:
-        return _at(misfit, last, f"there is no function {_shown(last)}", f"the functions are {', '.join(_FUNCTIONS)}")
+        functions = f"the functions are {', '.join(_FUNCTIONS)}"
+        hint = functions if last.end == found.start else "a header with brackets in it goes in backquotes"
+        return _at(misfit, last, f"there is no function {_shown(last)}", hint)
     if found.text == "." and last.kind == "word" and "COMPARATOR" in misfit.expected:
         hint = "a member's column is named alone: `age`; a header with a dot in it goes in backquotes"
         return _at(misfit, last, f"only `my` and `item` come before a dot, not {_shown(last)}", hint)

@@ -10,6 +10,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from grouprec_dsl.diagnostics import Span
+from grouprec_dsl.names import as_typed
 from grouprec_dsl.syntax.corrections import Edit
 from grouprec_dsl.syntax.grammar import Start, first_misfit, keywords_among, spellings, terminals_after
 from grouprec_dsl.syntax.printer import name, quote
@@ -77,6 +78,8 @@ def _plain_number(match: re.Match[str]) -> str:
 
 _DIGITS = r"[0-9]+(?:[.,_][0-9]+|[ \u00a0\u202f][0-9]{3}\b)*"
 _VALUE = rf"(?:{TEXT_PATTERN}|[^\s(),\"'“”„‘’‚]+)"
+_ONE_TO_TEN = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMERALS = {word: str(number) for number, word in enumerate(_ONE_TO_TEN, 1)} | {"half": "50%"}
 
 # What people bring from other languages and from prose: the pattern, what to put in its place, and why.
 _HABITS: list[tuple[str, str | Callable[[re.Match[str]], str], str]] = [
@@ -89,12 +92,15 @@ _HABITS: list[tuple[str, str | Callable[[re.Match[str]], str], str]] = [
     (rf"[€$£¥₹] ?{_DIGITS}|{_DIGITS} ?[€$£¥₹]", _plain_number, "a number is written without a currency sign"),
     (rf"\b{_DIGITS}", _plain_number, "a number is written with digits and a decimal point only"),
     (r"\b[0-9]+(\.[0-9]+)?e[-+]?[0-9]{1,2}\b", lambda m: f"{Decimal(m[0]):f}", "a number is written out in full"),
+    (r"[！-～]+", lambda m: as_typed(m[0]), "signs and digits are written in their narrow forms"),
     (r"=([<>])", r"\1=", "the `=` comes second in `<=` and `>=`"),
     (r"([<>!]) +=", r"\1=", "there is no space inside `<=`, `>=` or `!=`"),
     (r" *&&? *", " and ", "conditions are joined by `and`"),
     (r" *\|\|? *", " or ", "alternatives are joined by `or`"),
     (r"!(?!=) *", "not ", "a condition is negated by `not`"),
     (r"\b(is( not)?) (null|none|empty|blank|na)\b", r"\1 missing", "an absent value is called `missing`"),
+    (r"\beveryone is +", "everyone has ", "this is written `everyone has`"),
+    (r"\bothers are\b", "others have", "this is written `others have`"),
     (r"\bis not (?! *mis)", "!= ", "`is not` goes only with `missing`"),
     (r"\bis (?! *(not|mis))", "= ", "`is` goes only with `missing`"),
     (r"([\w.]+) not (contains|between)\b", r"not \1 \2", "`not` goes before the whole comparison"),
@@ -102,6 +108,21 @@ _HABITS: list[tuple[str, str | Callable[[re.Match[str]], str], str]] = [
     (r"\binclude (?:all|only) \w+ with\b", "everyone has", "a condition on all members starts with `everyone has`"),
     (r"\b(every one|everybody|every user|all users) ha(s|ve)\b", "everyone has", "this is written `everyone has`"),
     (r"\bmean\(", "avg(", "the mean is called `avg`"),
+    (r"\btotal\(", "sum(", "a total is called `sum`"),
+    (r"^(max|min) (?=\w+\()", r"\1imize ", "an objective starts with `maximize` or `minimize`"),
+    (r"\b(avg|average|sum|min|max) (?:of )?(?!of\b)(\w+)", r"\1(\2)", "an aggregate's column goes in parentheses"),
+    (r"\b(my|item) (\w+)", r"\1.\2", "a dot joins `my` or `item` to the column"),
+    (r"^(?:select|pick|find|take) (?=\d|at\b|between\b)", "choose ", "the size is stated with `choose`"),
+    (r"\b(choose|include) (\d+)(?: to | ?[-–] ?)(\d+)", r"\1 between \2 and \3", "a range is written with `between`"),
+    (r"(?<=include )(?:(?:>=|≥|min(?:imum)?) *(\d+)|(\d+)\+)", r"at least \1\2", "this is written `at least`"),
+    (r"(?<=include )(?:<=|≤|max(?:imum)?|up to) *", "at most ", "this is written `at most`"),
+    (rf"\b({'|'.join(_NUMERALS)})\b", lambda m: _NUMERALS[m[0].lower()], "a number is written in digits"),
+    (r"^(prefer )?(?=(at|exactly|more|fewer|between) )(\w+ \w+)", r"\1include \3", "a quota starts with `include`"),
+    (r"\b(?:for|from|in|of) (?:each|every)\b", "per", "a quota for each value is written with `per`"),
+    (rf"^(include|exclude) \[?({TEXT_PATTERN}) and ", r"\1 \2, ", "keys are separated by commas"),
+    (r"^(include|exclude) \[(.*)\]$", r"\1 \2", "keys are listed without brackets"),
+    (r"\b(\w+) *([<>]=?) *([\w.-]+) (and|or) (?=[<>])", r"\g<0>\1 ", "each comparison names its column"),
+    (rf"^(?:load|import|read|use) (?={TEXT_PATTERN})(.*)", r"users from \1", "a table is read with `users from`"),
     (rf"^(users) ({TEXT_PATTERN})$", r"\1 from \2", "`from` is missing here"),
     (r"\bwhere\b", "with", "`include` and `exclude` select users by `with`"),
     (r"\bwith\b", "where", "`where` selects users here; `with` is for `include` and `exclude`"),
@@ -151,9 +172,13 @@ def _keywords_as_columns(misfit: Misfit) -> Iterator[Repair]:
 
 def _unquoted_keys(misfit: Misfit) -> Iterator[Repair]:
     if "TEXT" in misfit.expected and "NAME" not in misfit.expected:
+        if len(keys := misfit.statement.source.text[misfit.position : misfit.statement.end].split(",")) > 1:
+            listed = ", ".join(quote(key.strip()) for key in keys)
+            if all(token.kind == "word" or token.text == "," for token in misfit.rest):
+                yield Repair("keys go in quotes", Edit(misfit.position, misfit.statement.end, listed))
         for last in takewhile(lambda each: each.kind != "text" and each.text not in ",{", misfit.rest[:12]):
             key = misfit.statement.source.text[misfit.position : last.end]
-            if last.text.lower() in spellings()["USERS"]:
+            if last.text.lower() in spellings()["USERS"] and misfit.before[-1].text.lower() != "from":
                 return
             yield Repair("keys and file names go in quotes", Edit(misfit.position, last.end, quote(key)))
 
