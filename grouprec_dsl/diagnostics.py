@@ -1,9 +1,12 @@
 """Places in users' text, what is wrong there, and the error that carries it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal
+
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,6 +96,7 @@ def warning(span: Span, message: str, hint: str | None = None) -> Diagnostic:
 
 
 def did_you_mean(word: str, choices: Iterable[str], quote: str = "`") -> str | None:
-    spellings = {choice.casefold(): choice for choice in choices}
-    close = get_close_matches(word.casefold(), spellings, n=1)
+    """The choice that is spelled most like the word, or else one that has it among its words."""
+    word, spellings = word.casefold(), {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(word, spellings, n=1) or [each for each in spellings if word in _WORD.findall(each)]
     return f"did you mean {quote}{spellings[close[0]]}{quote}?" if close else None

@@ -12,11 +12,24 @@ from typing import Any, TypeAlias
 import click
 
 from grouprec_dsl.app.exits import Exit
+from grouprec_dsl.data.suffixes import TABLE_SUFFIXES
 
 Decorator: TypeAlias = Callable[[Callable[..., int]], Callable[..., int]]
 
 FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 KEYS = click.Path(readable=False)  # completes as a file name, and takes any text
+
+
+class ProgramFile(click.Path):
+    """Refuses a table, each of whose rows would otherwise be reported as a faulty statement."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if str(value).lower().endswith(TABLE_SUFFIXES):
+            self.fail(f"{value!r} is a table, not a .grc file. A table of users goes after --users.", param, ctx)
+        return super().convert(value, param, ctx)
+
+
+PROGRAM = ProgramFile(dir_okay=False, readable=False, path_type=Path)
 
 
 class Option(click.Option):
@@ -47,7 +60,7 @@ def _format(*formats: str) -> Decorator:
 
 
 inputs = _together(
-    click.argument("files", metavar="[FILE.grc]...", nargs=-1, type=FILE),
+    click.argument("files", metavar="[FILE.grc]...", nargs=-1, type=PROGRAM),
     option("--users", type=FILE, help="The user table."),
     option("--items", type=FILE, help="The catalogue of items."),
     option("--scores", type=FILE, help="A table of user, item and score."),
@@ -112,7 +125,8 @@ class Commands(click.Group):
             sys.stdout.reconfigure(errors="backslashreplace")
         try:
             status = super().invoke(ctx)
-            sys.stdout.flush()
+            if not sys.stdout.closed:  # The language server closes it on leaving.
+                sys.stdout.flush()
         except GrcError as failure:
             from grouprec_dsl.app import terminal
 
@@ -208,7 +222,7 @@ def check(**options: Any) -> int:
 
 
 @main.command()
-@click.argument("files", metavar="FILE.grc...", nargs=-1, required=True, type=FILE)
+@click.argument("files", metavar="FILE.grc...", nargs=-1, required=True, type=PROGRAM)
 @option("--check", is_flag=True, help="Change nothing, and exit with 1 if a file would change.")
 def fmt(files: tuple[Path, ...], check: bool) -> int:
     """Format files in place, keeping comments.

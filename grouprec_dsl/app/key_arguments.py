@@ -8,10 +8,11 @@ from pathlib import Path
 
 from grouprec_dsl.compiler.references import unknown_key
 from grouprec_dsl.data.key_lists import read_keys
+from grouprec_dsl.data.suffixes import TABLE_SUFFIXES
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.diagnostics import Source, error
 
-FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".json", ".jsonl", ".parquet")
+FILE_SUFFIXES = (*TABLE_SUFFIXES, ".txt")
 
 
 @dataclass

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from grouprec_dsl.workspace.results import Exclusion, Figure, Group, Result, Verdict
 
 _WORTH = re.compile(r"\bworth\s+[0-9.]+$", re.IGNORECASE)
+_NAMING = re.compile(r"^(?:(?:your|full|first|last|given|family|sur)[ _]?)?name$", re.IGNORECASE)
 
 
 def figure(value: Figure, decimals: int = 4) -> str:
@@ -170,7 +171,7 @@ def absent_from(group: Group, other: Group) -> list[str]:
 
 @dataclass(frozen=True)
 class Roster:
-    """A group as a table: the key, the score if there is one, then the columns that constraints use."""
+    """A group as a table: the key, any names, the score if there is one, then the columns that constraints use."""
 
     headers: list[str]
     rows: list[list[str]]
@@ -179,16 +180,21 @@ class Roster:
     @classmethod
     def of(cls, result: Result, group: Group, most: int | None = None) -> "Roster":
         users, keys, predicted = result.users, group.members[:most], set(group.predicted)
-        columns = [((users.key_name if users is not None else None) or "row", list(keys))]
+        assert users is not None
+        records = users.records(group.rows[:most])
+
+        def of_table(names: Iterable[str]) -> list[tuple[str, list[str]]]:
+            places = (at for at in map(users.names.index, names) if users.headers[at] != users.key_name)
+            return [(users.headers[at], [cell_text(record[at]).strip() for record in records]) for at in places]
+
+        # A number or an address does not tell the reader who a member is.
+        naming = [] if _NAMING.search(users.key_name or "") else [*filter(_NAMING.search, users.names)][:2]
+        columns = [(users.key_name or "row", list(keys)), *of_table(naming)]
         if any(score is not None for score in group.scores):
             marks = ["~" if key in predicted else "" for key in keys]
             scores = zip(marks, group.scores, strict=False)
             columns.append(("score", [mark + figure(score, 2 if mark else 4) for mark, score in scores]))
-        if users is not None:
-            records = users.records(group.rows[:most])
-            for at in (users.names.index(name) for name in result.columns if name != "score"):
-                if users.headers[at] != users.key_name:
-                    columns.append((users.headers[at], [cell_text(record[at]).strip() for record in records]))
+        columns += of_table(name for name in result.columns if name not in ("score", *naming))
         numeric = [all(cell.lstrip("~-$€£")[:1].isdigit() for cell in cells if cell) for _, cells in columns[1:]]
         rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
         return cls([header for header, _ in columns], rows, [False, *numeric])

@@ -127,6 +127,49 @@ def test_bad_input(arguments, said):
     assert result.stdout == ""
 
 
+@pytest.mark.parametrize("command", ["solve", "check", "fmt"])
+def test_a_table_is_not_taken_for_a_program(command):
+    assert "'users.csv' is a table" in run(command, "users.csv", status=2).stderr
+
+
+def test_many_warnings_in_a_program_hide_none_about_its_table():
+    Path("users.csv").write_text("name,cost,score\na,1,1\nb,2,1\nc,3,1\nTotal,6,3\n")
+    slips = "; ".join(f'name != "x{n}"' for n in range(7))
+    shown = run("solve", "trip.grc", "-e", slips).stderr
+    assert "this row of totals is left out" in shown
+    assert "and 2 more" in shown
+
+
+def test_scores_are_matched_to_the_catalogue():
+    Path("items.csv").write_text("code,top\naB,99\nAb,99\nnew,99\n")
+    Path("scores.csv").write_text("user,score,code\nAnn,1,aB\nBob,2,Ab\nBob,3,gone\n")
+    catalogue = 'items from "items.csv" key code; scores from "scores.csv"'
+    result = run("solve", "rank.grc", "-e", catalogue, "--item", "aB", "--format", "json")
+    assert json.loads(result.stdout)["groups"][0]["members"] == ["Ann"]
+    assert 'these items are not in "items.csv": "gone"' in result.stderr
+    assert 'these items have no score in "scores.csv": "new"' in result.stderr
+
+
+def test_a_word_of_a_long_header_is_enough_for_a_hint():
+    Path("form.csv").write_text("name,What is your budget?\na,1\n")
+    shown = run("check", "--users", "form.csv", "-e", "budget > 0", status=2).stderr
+    assert "did you mean `what_is_your_budget?`?" in shown
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"lark", "rich", "numpy", "polars"}),
+        (["fmt", "--check", "trip.grc"], {"numpy", "polars"}),
+        (["check", "-e", "avg(age) > 30"], {"polars", "highspy", "jinja2", "prompt_toolkit"}),
+    ],
+)
+def test_a_light_command_imports_nothing_heavy(arguments, unwanted):
+    command = [sys.executable, "-X", "importtime", "-m", "grouprec_dsl", *arguments]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    assert {line.rpartition(" ")[2] for line in lines} & {"click", *unwanted} == {"click"}
+
+
 def test_warnings_and_skipped_users_leave_json_clean():
     Path("users.csv").write_text(USERS + "Typo,30,X,1,99,agee > 3\n", "utf-8")
     assert "users.csv, row 8" in run("solve", "trip.grc", status=2).stderr

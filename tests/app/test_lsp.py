@@ -1,7 +1,9 @@
 """The language server in a process of its own, spoken to by pygls's client."""
 
 import asyncio
+import json
 import os
+import subprocess
 import sys
 from itertools import count
 
@@ -145,3 +147,13 @@ def test_formatting(editor, file):
     assert editor.format() == [((0, 0, 0, 10), "age > 3  # 😀\n")]
     editor.type("age>")
     assert editor.format() == []
+
+
+def test_an_orderly_exit_is_no_failure():
+    messages = [{"id": 1, "method": "initialize", "params": {"capabilities": {}}}, {"id": 2, "method": "shutdown"}]
+    bodies = [json.dumps({"jsonrpc": "2.0"} | each) for each in [*messages, {"method": "exit"}]]
+    stream = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies).encode()
+    server = subprocess.run(
+        [sys.executable, "-m", "grouprec_dsl", "lsp"], input=stream, capture_output=True, timeout=60
+    )
+    assert (server.returncode, server.stderr) == (0, b"")

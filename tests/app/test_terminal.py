@@ -68,6 +68,29 @@ def test_wide_tables_fit():
     text = shown(terminal.show_result, grc.solve(" and ".join(f'column_{n} != "x"' for n in range(9)), users, k=1))
     assert max(map(cell_len, text.splitlines())) <= 80
     assert text.count("山") == 90
+    assert "No room for: column_1, column_2," in text
+
+
+def test_a_long_constraint_breaks_between_its_clauses():
+    text = 'include at least 1 user with education = "college graduate" and occupation = "teacher"'
+    result = grc.solve(text, [{"education": "college graduate", "occupation": "teacher"}], k=1)
+    assert (
+        '  ✓  include at least 1 user with education = "college graduate"               1\n'
+        '       and occupation = "teacher"\n'
+    ) in shown(terminal.show_result, result)
+
+
+@pytest.mark.parametrize(
+    ("user", "headers"),
+    [
+        ({"id": 7, "Your name": "Ann", "file name": "x"}, "id Your name"),
+        ({"last_name": "Lee", "first_name": "Ann"}, "row last_name first_name"),
+        ({"name": "Ann Lee", "surname": "Lee"}, "name"),
+    ],
+)
+def test_members_are_shown_by_name_whatever_the_key(user, headers):
+    lines = shown(terminal.show_result, grc.solve("", [user], k=1)).splitlines()
+    assert lines[lines.index("Members") + 1].split() == headers.split()
 
 
 def test_an_unproven_group_shows_its_gap():

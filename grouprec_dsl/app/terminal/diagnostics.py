@@ -1,5 +1,6 @@
 """Errors and warnings, each with its source line underlined."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from rich.cells import cell_len
@@ -14,9 +15,13 @@ COLOURS = {"error": "bold red", "warning": "bold yellow"}
 
 
 def show_diagnostics(console: Console, diagnostics: Iterable[Diagnostic], most: int = MOST_SHOWN) -> None:
-    """If there are too many to show, errors come before warnings."""
-    every = list(diagnostics)
-    shown = every if len(every) <= most else sorted(every, key=lambda each: each.severity != "error")[:most]
+    """Up to `most` of each severity for each file or column, so that a run of like ones hides no other."""
+    every, shown, seen = list(diagnostics), [], Counter[tuple[str, str | None, str]]()
+    for each in every:
+        sort = each.span.file, each.span.source.header, each.severity
+        seen[sort] += 1
+        if seen[sort] <= most:
+            shown.append(each)
     for each in shown:
         colour = COLOURS[each.severity]
         lines = [Text.assemble(safe(f"{each.span}: ", "bold"), (f"{each.severity}: ", colour), safe(each.message))]
@@ -25,8 +30,8 @@ def show_diagnostics(console: Console, diagnostics: Iterable[Diagnostic], most: 
         if each.hint:
             lines.append(Text.assemble(("  hint: ", "bold cyan"), safe(each.hint)))
         console.print(*lines, sep="\n", end="\n\n", soft_wrap=True)
-    if len(every) > most:
-        console.print(f"… and {len(every) - most:,} more, which `grouprec check --format json` lists.\n")
+    if hidden := len(every) - len(shown):
+        console.print(f"… and {hidden:,} more, which `grouprec check --format json` lists.\n")
 
 
 def _excerpt(span: Span, width: int, colour: str) -> list[Text]:

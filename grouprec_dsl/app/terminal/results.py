@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from grouprec_dsl.app import wording
-from grouprec_dsl.app.terminal.text import GAP, flow, grid, heading, mark, phrase, say
+from grouprec_dsl.app.terminal.text import GAP, grid, heading, mark, phrase, say
 from grouprec_dsl.app.wording import Roster, Row, counted, figure, listed
 from grouprec_dsl.workspace.results import Eligibility, Group, Result
 
@@ -73,7 +73,9 @@ def _show_members(console: Console, result: Result, group: Group, all_members: b
     right = [place for place, at in enumerate(fitting) if roster.numeric[at]]
     grid(console, [[row[at] for at in fitting] for row in rows], right)
     if rest := group.members[len(roster.rows) :]:
-        flow(console, f"Also: {listed(rest, MOST_KEYS)}")
+        grid(console, [[phrase(f"Also: {listed(rest, MOST_KEYS)}", most=None)]])
+    if cut := [header for at, header in enumerate(roster.headers) if at not in fitting]:
+        say(console, f"No room for: {listed(cut, MOST_ROWS)}", "dim", indent=2)
     if group.predicted:
         say(console, "~ is a predicted score", "dim", indent=2)
 

@@ -9,6 +9,7 @@ from rich.text import Text
 
 # Control characters, line separators, marks that reorder text, and the stand-ins for undecodable bytes.
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_JOINT = re.compile(r", | (?=(?:with|where|per|and|or|worth|priority) )")
 LONGEST_PHRASE = 240
 NARROWEST_COLUMN = 16
 GAP = "  "
@@ -47,16 +48,6 @@ def say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
         _print_line(console, Text(" " * indent) + line)
 
 
-def flow(console: Console, text: str) -> None:
-    """An indented list, wrapped only at its commas."""
-    lines = [" "]
-    for entry in re.split(r"(?<=,) ", phrase(text, most=None).plain):
-        if cell_len(f"{lines[-1]} {entry}") > console.width:
-            lines.append(" ")
-        lines[-1] += f" {entry}"
-    console.print(Text("\n".join(lines)), soft_wrap=True)
-
-
 def heading(console: Console, text: str) -> None:
     console.print()
     say(console, text, "bold")
@@ -68,8 +59,7 @@ def grid(console: Console, rows: Sequence[Sequence[Text]], right: Collection[int
     if (excess := sum(len(GAP) + width for width in widths if width) - console.width) > 0:
         widths[wrap] = max(widths[wrap] - excess, min(widths[wrap], NARROWEST_COLUMN))
     for row in rows:
-        parts = [row[wrap]] if row[wrap].cell_len <= widths[wrap] else row[wrap].wrap(console, widths[wrap])
-        for number, part in enumerate(parts):
+        for number, part in enumerate(_wrapped(console, row[wrap], widths[wrap])):
             line = Text()
             for at, width in enumerate(widths):
                 cell = part if at == wrap else Text() if number else row[at]
@@ -77,6 +67,24 @@ def grid(console: Console, rows: Sequence[Sequence[Text]], right: Collection[int
                     padding = " " * (width - cell.cell_len)
                     line += Text.assemble(GAP, *((padding, cell) if at in right else (cell, padding)))
             _print_line(console, line)
+
+
+def _wrapped(console: Console, cell: Text, width: int) -> list[Text]:
+    """A list is broken at its commas. A constraint is broken between its clauses, and goes on indented."""
+    if cell.cell_len <= width:
+        return [cell]
+    lines: list[Text] = []
+    for clause in cell.divide(match.end() for match in _JOINT.finditer(cell.plain)):
+        if lines and cell_len((lines[-1].plain + clause.plain).rstrip()) <= width:
+            lines[-1] += clause
+            continue
+        indent = Text(GAP if lines and not lines[-1].plain.endswith(", ") else "")
+        fits = cell_len(indent.plain + clause.plain.rstrip()) <= width
+        first, *rest = [clause] if fits else clause.wrap(console, width - len(GAP))
+        lines += [indent + first, *(Text(GAP) + each for each in rest)]
+    for line in lines:
+        line.rstrip()
+    return lines
 
 
 def _print_line(console: Console, line: Text) -> None:
