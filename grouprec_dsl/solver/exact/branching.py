@@ -3,18 +3,21 @@
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import inf
+from math import ceil, inf
 
 import numpy as np
 
+from grouprec_dsl.compiler.formulas import INDICATOR, Weights, at_least, nobody
 from grouprec_dsl.compiler.scope import ORGANISER
 from grouprec_dsl.data.vectors import Floats, Mask, Rows
 from grouprec_dsl.solver.exact import measures
+from grouprec_dsl.solver.exact.master import Row
 from grouprec_dsl.solver.exact.measures import EPSILON, GROUP, Choice, Demand
 from grouprec_dsl.solver.exact.node import Node
 from grouprec_dsl.solver.exact.relaxation import Point
 from grouprec_dsl.solver.exact.space import Space
 
+MUCH_HOPE = 0.01
 LOOSELY_HELD = (measures.Either, measures.Mixed, measures.Opaque)
 
 
@@ -52,13 +55,24 @@ class Brancher:
     def children(self, node: Node, point: Point) -> list[Child] | None:
         """None if the point is sound, but perhaps for being fractional."""
         space = self.space
+        # A bound that is mostly hope prunes nothing, whatever else is split.
+        is_hopeful = space.goal.lumps and self._false_hope(node, point[GROUP]) > MUCH_HOPE * space.grid.magnitude
+        if is_hopeful and (children := self._on_lumps(node, space.goal, point[GROUP])):
+            return children
         dues = space.ledger.dues(node)
         held = node.enforcing(*demands) if (demands := space.held(dues)) else node
         for measure, demand in held.floors.items():
             is_loose = isinstance(measure, LOOSELY_HELD) and measure not in node.decided
             if is_loose and (children := self._to_uphold(node, demand, point)) is not None:
                 return children
+        for measure, demand in held.floors.items():
+            if isinstance(measure, measures.Uniformity) and (children := self._on_label(node, measure, demand, point)):
+                return children
         return self._on_lumps(node, space.goal, point[GROUP]) or self._on_demands(node, dues.owed, point[GROUP])
+
+    def _false_hope(self, node: Node, choice: Choice) -> float:
+        goal = self.space.goal
+        return node.hope(goal) - goal.value(choice) + goal.summed.value(choice)
 
     def _to_uphold(self, node: Node, demand: Demand, point: Point) -> list[Child] | None:
         measure = demand.measure
@@ -73,6 +87,20 @@ class Brancher:
             node = replace(node, decided=node.decided | {measure})
             return [Child(node.enforcing(*option)) for option in measure.options]
         raise NeedsSizeError
+
+    def _on_label(self, node: Node, measure: measures.Uniformity, demand: Demand, point: Point) -> list[Child] | None:
+        """A solution that is spread thinly has many labels at little cost. The commonest is used, or nobody has it."""
+        masses = measure.masses(point[measure.layer])
+        if np.count_nonzero(masses) <= -demand.least:
+            return None
+        masses[node.labels_used(measure)] = 0
+        label = int(masses.argmax())
+        lacking = measure.within(np.arange(len(masses)) != label)
+        (absent,) = self.space.translator.demands(nobody(~lacking), layer=measure.layer)
+        return [
+            Child(replace(node.refuting(absent), used=node.used | {(measure, label)})),
+            Child(node.enforcing(absent)),
+        ]
 
     def _on_lumps(self, node: Node, mixed: measures.Mixed, choice: Choice, least: float = -inf) -> list[Child] | None:
         """Bisects the part that falls furthest short of what the LP hopes for."""
@@ -115,17 +143,16 @@ class Brancher:
         broken = asked[open_ & (values[entries["measure"]] < entries["alarm"])]
         if not len(broken):
             return None
-        candidates = self._candidates(broken, amounts[broken], values)
-        _, entry, shortfall, mass = max(candidates)
+        _, entry, mass = max(self._candidates(broken, amounts[broken]))
         demand = ledger.demands[entry]
         number = demand.measure.number
         return [
-            Child(node.enforcing(demand), (number, True), shortfall),
+            Child(node.enforcing(demand), (number, True)),
             Child(node.refuting(demand), (number, False), mass),
         ]
 
-    def _candidates(self, broken: Rows, amounts: Floats, values: Floats) -> list[tuple[float, int, float, float]]:
-        """For each measure: how promising it is, the entry to split at, and how far each child is from here."""
+    def _candidates(self, broken: Rows, amounts: Floats) -> list[tuple[float, int, float]]:
+        """For each measure: how promising it is, the entry to split at, and how much of the solution asks as much."""
         entries = self.space.ledger.entries[broken]
         by_measure = defaultdict(list)
         for measure, *rest in zip(
@@ -137,11 +164,33 @@ class Brancher:
             asks.sort()
             level, entry, _ = asks[(len(asks) - 1) // 2]
             mass = sum(amount for other, _, amount in asks if other >= level)
-            shortfall = min(max(level - values[measure], EPSILON), 1e15)
-            shortfall = 1.0
-            up, down = self._expected(measure, True, shortfall), self._expected(measure, False, mass)
-            candidates.append((max(up, 1e-9) * max(down, 1e-9) + 1e-18 * mass, entry, shortfall, mass))
+            up, down = self._expected(measure, True, 1.0), self._expected(measure, False, mass)
+            candidates.append((max(up, 1e-9) * max(down, 1e-9) + 1e-18 * mass, entry, mass))
         return candidates
+
+    def on_count(self, node: Node, point: Point, priced: list[tuple[Row, float]]) -> list[Child] | None:
+        """Where the LP blends unlike users to fill a row exactly: splits on how many weigh more than some level.
+
+        Barring one user does little when thousands are nearly the same; a count moves all of them at once.
+        """
+        best, split = EPSILON, None
+        for row, dual in priced:
+            choice = point[row.layer]
+            values = self.space.pool.at(row.weights, choice.places, choice.stop).astype(float)
+            order = np.argsort(-values, kind="stable")
+            values, counts = values[order], np.cumsum(choice.amounts[order])[:-1]
+            off = np.abs(counts - np.rint(counts))
+            promise = np.where(off > 100 * EPSILON, off, 0) * -np.diff(values) * dual * row.scale
+            if promise.max(initial=0) > best:
+                at = int(promise.argmax())
+                best, split = promise[at], (row, (values[at] + values[at + 1]) / 2, ceil(counts[at]))
+        if split is None:
+            return None
+        row, level, count = split
+        weights = row.weights
+        heavy = Weights(f"({weights.key})>{level}", lambda rows: (weights.at(rows) > level).astype(float), INDICATOR)
+        (demand,) = self.space.translator.demands(at_least(count, heavy), layer=row.layer)
+        return [Child(node.enforcing(demand)), Child(node.refuting(demand))]
 
     def on_user(self, node: Node, choice: Choice | None) -> list[Child]:
         """The last resort, which needs no LP: a user is in or out. With none left, the one group is no use."""

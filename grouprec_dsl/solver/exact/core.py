@@ -10,6 +10,9 @@ from grouprec_dsl.solver.exact.measures import EPSILON
 from grouprec_dsl.solver.exact.node import Node
 from grouprec_dsl.solver.exact.relaxation import Relaxation
 
+TIED = 1e-7
+"""A reduced gain this small says nothing about its column."""
+
 
 @dataclass(frozen=True)
 class Core:
@@ -50,13 +53,16 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
     master.admit(outsiders.places[:width].tolist())
     relaxation.pose(node)
     lp = master.lp
+    needy, needed, ties = master.needs
+    is_new = ties >= len(duals)
     duals, amounts = _padded(duals, len(lp.floors)), _padded(amounts, len(lp.gains))
+    # What a new user would gain as a witness passes to their own column, as it does in pricing.
+    duals[ties[is_new]] = np.maximum(lp.reduced_gains(duals) * lp.upper, 0)[needy[is_new]]
     reduced = lp.reduced_gains(duals)
     cost = np.where(lp.lower < lp.upper, np.abs(reduced), np.inf)
     # To take a column is to take those that it cannot go without.
-    needy, needed = master.needs
-    both_out = (reduced[needy] <= 0) & (reduced[needed] < 0) & (lp.lower[needed] == 0)
-    np.maximum.at(cost, needy[both_out], (cost[needy] + cost[needed])[both_out])
+    both_out = (reduced[needy] < TIED) & (reduced[needed] < 0) & (lp.lower[needed] == 0)
+    np.maximum.at(cost, needy[both_out], (cost[needed] - reduced[needy])[both_out])
     fractional = np.abs(amounts - np.rint(amounts)) > EPSILON
     # Half of all ties go to users who are in, so that the core can swap.
     order = np.lexsort((_rank_among_like(amounts > 0.5), np.where(fractional, -1, cost.round(7))))
@@ -64,7 +70,7 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
     columns, rest = np.sort(order[:count]), order[count:]
     left_out = outsiders.gains[width:]
     beyond = min(cost[rest].min(initial=inf), -left_out.max(initial=-inf), gap + EPSILON)
-    fixed = np.where(np.abs(reduced) > 1e-7, reduced > 0, np.rint(amounts)).clip(lp.lower, lp.upper)
+    fixed = np.where(np.abs(reduced) > TIED, reduced > 0, np.rint(amounts)).clip(lp.lower, lp.upper)
     fixed[columns] = 0
 
     index = np.full(len(fixed), -1)

@@ -8,7 +8,7 @@ import numpy as np
 from grouprec_dsl.data.vectors import Floats, Mask
 from grouprec_dsl.solver.exact import mip
 from grouprec_dsl.solver.exact.branching import Brancher, Child
-from grouprec_dsl.solver.exact.core import Core, core_of
+from grouprec_dsl.solver.exact.core import TIED, Core, core_of
 from grouprec_dsl.solver.exact.enumeration import enumerate_core
 from grouprec_dsl.solver.exact.incumbents import Incumbents
 from grouprec_dsl.solver.exact.measures import GROUP
@@ -18,12 +18,13 @@ from grouprec_dsl.solver.outcome import OutOfTimeError
 
 FIRST_WIDTH = 48
 WIDEST_ENUMERATED = 400
+FEW_STEPS = 4
 FULL_EFFORT = 20_000_000
 """The numbers that one list of an enumeration may hold."""
 
 
 class _TroubleError(Exception):
-    """A whole solution is not what the node's LP took it for."""
+    """The node must be split after all."""
 
     def __init__(self, children: list[Child]) -> None:
         self.children = children
@@ -54,7 +55,7 @@ class Finisher:
 
     @property
     def needed(self) -> float:
-        return self.relaxation.space.grid.above(self.incumbents.cutoff)
+        return self.incumbents.needed(self.relaxation.space.grid)
 
     @property
     def is_closed(self) -> bool:
@@ -78,14 +79,16 @@ class Finisher:
         assert solved.duals is not None and solved.amounts is not None
         if self.relaxation.budget.spent:
             raise OutOfTimeError
-        gap = (solved.bound - self.needed) * self.relaxation.scale
-        return core_of(self.relaxation, self.node, solved.duals, solved.amounts, gap, width)
+        return core_of(self.relaxation, self.node, solved.duals, solved.amounts, self._gap(solved), width)
+
+    def _gap(self, solved: Solved) -> float:
+        return (solved.bound - self.needed) * self.relaxation.scale
 
     def _enumerate(self, solved: Solved) -> None:
         """Lists the solutions within a small gap of the bound, then within wider ones, while that is quick."""
         relaxation = self.relaxation
         core = self._core(solved, WIDEST_ENUMERATED)
-        costs = np.sort(np.abs(core.reduced[np.abs(core.reduced) > 1e-7]))
+        costs = np.sort(np.abs(core.reduced[np.abs(core.reduced) > TIED]))
         gap, widest = costs[:8].max(initial=1e-3), float(costs.sum() + core.duals.sum() * 4 * len(core.columns)) + 1
         while not self.is_closed and not relaxation.budget.spent:
             gap = min(gap, core.bound - relaxation.scaled(self.needed))
@@ -108,18 +111,33 @@ class Finisher:
         """Gives HiGHS a narrow core, to find a good group soon; then wider ones, until one leaves out no contender."""
         relaxation, width = self.relaxation, FIRST_WIDTH
         while not self.is_closed:
+            if children := self._to_thin(solved, width):
+                raise _TroubleError(children)
             core = self._core(solved, width)
             if relaxation.separate(relaxation.point(core.whole(np.ones(len(core.columns), bool)))):
                 continue
-            if not mip.is_trustworthy(core, self._step):
-                return
             outside = relaxation.value(core.bound - core.beyond)
             is_a_try = outside >= self.needed and outside > -inf
+            if not mip.is_trustworthy(core, self._step):
+                return
             if len(core.columns):
                 self._solve(core, outside, is_a_try)
             if not is_a_try:
                 return
             width *= 4
+
+    def _to_thin(self, solved: Solved, width: int) -> list[Child] | None:
+        """A split that narrows the gap, if so many users are within it that HiGHS would be slow."""
+        assert solved.point is not None and solved.duals is not None
+        if self.needed == -inf and width == FIRST_WIDTH:
+            return None
+        if self._gap(solved) < FEW_STEPS * (self._step or 0):
+            return None
+        if self._core(solved, WIDEST_ENUMERATED).beyond >= self._gap(solved):
+            return None
+        rows, duals = self.relaxation.master.rows, solved.duals
+        priced = [(rows[number], duals[number]) for number in np.flatnonzero(duals).tolist() if number in rows]
+        return self.brancher.on_count(self.node, solved.point, priced)
 
     def _solve(self, core: Core, outside: float, is_a_try: bool) -> None:
         relaxation = self.relaxation

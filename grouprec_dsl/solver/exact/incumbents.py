@@ -7,20 +7,33 @@ import numpy as np
 
 from grouprec_dsl.compiler.closures import Groups
 from grouprec_dsl.data.vectors import Rows
+from grouprec_dsl.solver.exact.space import Grid
 from grouprec_dsl.solver.exact.stage import Stage, slack
 from grouprec_dsl.solver.outcome import Found
 
 
 class Incumbents:
-    def __init__(self, stage: Stage, top: int) -> None:
-        self.stage, self.top = stage, top
+    """Keeps the `top` best groups; with `only_ties`, no more than those that tie for first."""
+
+    def __init__(self, stage: Stage, top: int, only_ties: bool = False) -> None:
+        self.stage, self.top, self.only_ties = stage, top, only_ties
         self.best: list[Found] = []
         self._judged: dict[bytes, float | None] = {}
 
     @property
+    def is_full(self) -> bool:
+        return len(self.best) == self.top
+
+    @property
     def cutoff(self) -> float:
-        """What a group must beat to be of use."""
-        return self.value(self.best[-1]) if len(self.best) == self.top else -inf
+        """A group that does not beat this is of no use."""
+        return self.value(self.best[-1]) if self.is_full else -inf
+
+    def needed(self, grid: Grid) -> float:
+        """What a bound must reach to leave room for a group that is of use."""
+        if self.only_ties and self.best and not self.is_full:
+            return grid.reaching(self.value(self.best[0]))
+        return grid.above(self.cutoff)
 
     def value(self, found: Found) -> float:
         return found.values[self.stage.rank]
@@ -48,3 +61,6 @@ class Incumbents:
         self._judged[found.members.tobytes()] = self.value(found)
         insort(self.best, found, key=lambda each: -self.value(each))
         del self.best[self.top :]
+        if self.only_ties:
+            highest = self.value(self.best[0])
+            self.best = [each for each in self.best if self.value(each) >= highest - slack(highest)]

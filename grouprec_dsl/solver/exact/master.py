@@ -44,8 +44,8 @@ class Master:
         self.cuts: dict[Measure, dict[str, tuple[Row, float]]] = defaultdict(dict)
         self.links: tuple[Rows, Floats] = NOBODY, np.zeros(0)
         """The rows that tie one column to another, and their floors. They hold at every node."""
-        self.needs = NOBODY, NOBODY
-        """Pairs of columns, of which the first is 1 only if the second is."""
+        self.needs = np.zeros((3, 0), np.intp)
+        """A column, another without which it cannot be 1, and the row that says so."""
         self._row_of: dict[tuple[str, int], Row] = {}
         self._labels: dict[Uniformity, tuple[int, Rows]] = {}
         self._shunned_by: dict[int, list[int]] = defaultdict(list)
@@ -94,8 +94,7 @@ class Master:
             values = np.append(signs * same - 1, signs * ~same)
             rows, columns = np.tile(np.arange(count), 2), np.append(owners, others)
             added = self.lp.add_rows(count, rows[values != 0], columns[values != 0], values[values != 0])
-            needy = wanted & ~same
-            self.needs = np.append(self.needs[0], owners[needy]), np.append(self.needs[1], others[needy])
+            self.needs = np.hstack([self.needs, np.array([owners, others, added])[:, wanted & ~same]])
             self.links = np.append(self.links[0], added), np.append(self.links[1], np.where(wanted, 0.0, -1.0))
 
     def _tie_companions(self, new: list[int]) -> None:
@@ -152,9 +151,13 @@ class Master:
             self._tie_labels(measure, np.arange(len(self.places)))
         return self._labels[measure][0]
 
-    def _tie_labels(self, measure: Uniformity, indices: Rows) -> None:
+    def label_columns(self, measure: Uniformity, codes: Rows) -> Rows:
         row, column_of = self._labels[measure]
-        which, codes = measure.labels.at(self.pool.users[self.places[indices]])
         new = np.unique(codes[column_of[codes] < 0])
         column_of[new] = self.lp.add_columns(len(new), np.full(len(new), row), np.arange(len(new)), -np.ones(len(new)))
-        self._tie(self.columns[measure.layer][indices[which]], column_of[codes], np.ones(len(codes), bool))
+        return column_of[codes]
+
+    def _tie_labels(self, measure: Uniformity, indices: Rows) -> None:
+        which, codes = measure.labels.at(self.pool.users[self.places[indices]])
+        labels = self.label_columns(measure, codes)
+        self._tie(self.columns[measure.layer][indices[which]], labels, np.ones(len(codes), bool))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from hashlib import blake2b
 from math import ceil, floor, inf, nextafter
 from typing import Any
 
@@ -15,7 +16,7 @@ from grouprec_dsl.compiler import formulas
 from grouprec_dsl.compiler.closures import Groups, Predicate
 from grouprec_dsl.compiler.decimals import common_step
 from grouprec_dsl.compiler.formulas import INDICATOR, Labels, Linear, Total, Weights
-from grouprec_dsl.data.vectors import Floats, Rows
+from grouprec_dsl.data.vectors import Floats, Mask, Rows
 from grouprec_dsl.solver.exact.pool import Pool, Profile
 
 EPSILON = 1e-6
@@ -191,39 +192,40 @@ class Labelled(Measure):
     def _pairs(self, choice: Choice) -> tuple[Rows, Rows]:
         return self.labels.at(self.pool.users[choice.places])
 
+    def masses(self, choice: Choice) -> Floats:
+        places, codes = self._pairs(choice)
+        return np.bincount(codes, choice.amounts[places], self.labels.count).astype(float)
+
+    def outside(self, labels: Mask) -> Weights:
+        """How many labels each user has besides these."""
+
+        def at(rows: Rows) -> Floats:
+            places, codes = self.labels.at(rows)
+            return np.bincount(places[~labels[codes]], minlength=len(rows)).astype(float)
+
+        name = blake2b(np.packbits(labels).tobytes(), digest_size=16).hexdigest()
+        return Weights(f"{self.labels.key}outside{name}", at, INDICATOR if self._most_each <= 1 else None)
+
+    @cached_property
+    def _most_each(self) -> int:
+        return int(np.bincount(self.labels.at(self.pool.users)[0]).max(initial=0))
+
 
 @dataclass(eq=False)
 class Variety(Labelled):
     """The number of labels: at most those in any set, plus one for each that a member has outside the set."""
 
-    def _masses(self, choice: Choice) -> Floats:
-        places, codes = self._pairs(choice)
-        return np.bincount(codes, choice.amounts[places], self.labels.count).astype(float)
-
     def value(self, choice: Choice) -> float:
-        return float(np.minimum(self._masses(choice), 1).sum())
-
-    @cached_property
-    def _most_each(self) -> int:
-        return int(np.bincount(self.labels.at(self.pool.users)[0]).max(initial=0))
+        return float(np.minimum(self.masses(choice), 1).sum())
 
     @cached_property
     def domain(self) -> Floats:
         return np.arange(self.labels.count + 1.0)
 
     def cuts(self, choice: Choice, least: float) -> Iterator[Cut]:
-        if self.value(choice) >= least - EPSILON:
-            return
-        covered = self._masses(choice) >= 1 - EPSILON
-
-        def outside(rows: Rows) -> Floats:
-            places, codes = self.labels.at(rows)
-            return np.bincount(places[~covered[codes]], minlength=len(rows)).astype(float)
-
-        key, most = f"{self.labels.key}outside{np.flatnonzero(covered).tolist()}", self._most_each
-        yield Cut(
-            Weights(key, outside, INDICATOR if most <= 1 else None), int(covered.sum()), Profile(0, most, Fraction(1))
-        )
+        if self.value(choice) < least - EPSILON:
+            covered = self.masses(choice) >= 1 - EPSILON
+            yield Cut(self.outside(covered), int(covered.sum()), Profile(0, self._most_each, Fraction(1)))
 
 
 @dataclass(eq=False)
@@ -239,6 +241,11 @@ class Uniformity(Labelled):
     @cached_property
     def domain(self) -> Floats:
         return np.arange(-self.labels.count, 1.0)
+
+    def within(self, labels: Mask) -> Weights:
+        """The users who have no other labels than these."""
+        outside = self.outside(labels)
+        return Weights(f"no({outside.key})", lambda rows: (outside.at(rows) == 0).astype(float), INDICATOR)
 
 
 @dataclass(eq=False)

@@ -17,6 +17,8 @@ class Node:
     """By a measure's number: any demand of a higher level is broken here."""
     decided: frozenset[Measure] = frozenset()
     """The alternatives of which one has been picked."""
+    used: frozenset[tuple[Measure, int]] = frozenset()
+    """Labels that some member has, each with the measure that counts it."""
     depth: int = 0
 
     def enforcing(self, *demands: Demand) -> "Node":
@@ -31,7 +33,7 @@ class Node:
                 ceilings[measure.opposite.number] = min(-demand.level, ceilings.get(measure.opposite.number, inf))
             if isinstance(measure, measures.Opaque) and measure.witness:
                 pending += measure.witness()
-        return Node(floors, ceilings, self.decided, self.depth + 1)
+        return Node(floors, ceilings, self.decided, self.used, self.depth + 1)
 
     def refuting(self, demand: Demand) -> "Node":
         """The groups that break the demand. The LP holds them to that only where it costs it nothing."""
@@ -47,6 +49,9 @@ class Node:
     @property
     def is_empty(self) -> bool:
         return any(demand.level > self.ceilings.get(measure.number, inf) for measure, demand in self.floors.items())
+
+    def labels_used(self, measure: Measure) -> list[int]:
+        return sorted(label for counter, label in self.used if counter is measure)
 
     def highest(self, lump: measures.Lumpy) -> float:
         """The most that a lumpy measure can be here."""

@@ -69,8 +69,6 @@ class Relaxation:
 
     def solve(self, node: Node, needed: float) -> Solved:
         """Stops as soon as the bound is below `needed`."""
-        self._tidy()
-        self._clock += 1
         self.setting, bound = Setting(self.space, node), inf
         while True:
             if not (seconds := self.budget.seconds_left):
@@ -112,6 +110,7 @@ class Relaxation:
         for measure, least in setting.lazy:
             rows += [(row, least - offset - 1e-13 * abs(offset)) for row, offset in master.cuts[measure].values()]
         numbers = [row.number for row, _ in rows] + [master.label_row(measure) for measure, _ in setting.uniform]
+        used = [master.label_columns(each, np.array(node.labels_used(each), np.intp)) for each, _ in setting.uniform]
         floors = np.full(len(master.lp.floors), -np.inf)
         floors[master.links[0]] = master.links[1]
         np.maximum.at(
@@ -129,6 +128,8 @@ class Relaxation:
         for layer, tests in setting.filters.items():
             for test in tests:
                 upper[master.columns[layer][pool.at(test, master.places, stop) == 0]] = 0
+        for columns in used:
+            lower[columns] = 1
         if setting.required:
             lower[own[master.index_of[setting.required]]] = 1
             if (lower > upper).any():
@@ -225,9 +226,10 @@ class Relaxation:
         if point is not None:
             self._last_used |= dict.fromkeys(point[GROUP].places.tolist(), next(self._uses))
 
-    def _tidy(self) -> None:
-        """Starts a fresh LP with the users of late solutions, once the old one has grown slow."""
+    def tidy(self) -> None:
+        """Called between nodes. Starts a fresh LP with the users of late solutions, once the old one has grown slow."""
         lp = self.master.lp
+        self._clock += 1
         self._room = self._room or 3 * (len(lp.gains) + 2 * len(lp.floors)) // 2
         if (len(lp.gains) + 2 * len(lp.floors) - self._room) * self._clock > 10 * self._room:
             recent = sorted(self._last_used, key=self._last_used.__getitem__, reverse=True)

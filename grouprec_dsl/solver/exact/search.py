@@ -91,7 +91,7 @@ class Search:
                     since_dive = 0
                 else:
                     self._current = None
-                    diving = since_dive > NODES_BETWEEN_DIVES or self.incumbents.cutoff == -inf
+                    diving = since_dive > NODES_BETWEEN_DIVES or self._needed(current.tree) == -inf
                 self._push(child for child in children if child is not self._current)
                 self._report()
         except OutOfTimeError:
@@ -115,7 +115,7 @@ class Search:
             heapq.heappush(self._queue, (-each.bound, -each.node.depth if each.node else 0, next(self._order), each))
 
     def _needed(self, tree: Tree) -> float:
-        return tree.relaxation.space.grid.above(self.incumbents.cutoff)
+        return self.incumbents.needed(tree.relaxation.space.grid)
 
     def _is_worthwhile(self, each: Open) -> bool:
         if each.tree.abandoned or each.bound <= self.incumbents.cutoff:
@@ -139,6 +139,9 @@ class Search:
             ]
         opens = []
         for child in children:
+            # A node that comes back does so for its new rows, which a fresh LP would lack.
+            if child.node is not current.node:
+                tree.relaxation.tidy()
             solved = tree.relaxation.solve(child.node, self._needed(tree))
             if current.bound < inf:
                 floor = max(

@@ -7,7 +7,6 @@ import numpy as np
 
 from grouprec_dsl.compiler.closures import NOBODY
 from grouprec_dsl.compiler.formulas import Weights
-from grouprec_dsl.data.vectors import Floats, Rows
 from grouprec_dsl.solver.exact import measures
 from grouprec_dsl.solver.exact.measures import Demand, Measure
 from grouprec_dsl.solver.exact.node import Node
@@ -33,9 +32,9 @@ class Setting:
         for demand in self.node.floors.values():
             self._sort(demand)
         self.barred = np.append(self.dues.barred, np.array(self._banned, np.intp))
-        self.payers, self.penalties, organiser = _NO_PENALTIES
-        if space.stage.goal.penalties:
-            self.payers, self.penalties, organiser = self.dues.penalties(space.stage.rank)
+        self.payers, self.penalties, organiser = (
+            self.dues.penalties(space.stage.rank) if space.stage.goal.penalties else (NOBODY, np.zeros(0), 0.0)
+        )
         self.constant = space.constant + self.node.hope(space.goal) - organiser
         self.is_empty |= self.constant == -inf
 
@@ -53,6 +52,8 @@ class Setting:
                 (self.required if measure.sign > 0 else self._banned).append(measure.place)
         elif isinstance(measure, measures.Uniformity):
             self.uniform.append((measure, demand.least))
+            if len(used := self.node.labels_used(measure)) >= -demand.least:
+                self.filters[measure.layer].append(measure.within(np.isin(np.arange(measure.labels.count), used)))
         elif isinstance(measure, measures.Mixed):
             hope = self.node.hope(measure)
             self.is_empty |= hope == -inf
@@ -61,6 +62,3 @@ class Setting:
             self.lazy.append((measure, demand.least))
         elif not isinstance(measure, measures.Either | measures.Opaque):
             self.lazy.append((measure, demand.least))
-
-
-_NO_PENALTIES: tuple[Rows, Floats, float] = NOBODY, np.zeros(0), 0.0

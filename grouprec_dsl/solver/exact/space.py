@@ -43,6 +43,12 @@ class Grid:
             return value + RELATIVE_GAP * max(abs(value), 1e-3 * self.magnitude)
         return self.floor(value) + self.step * (1 - self._noise)
 
+    def reaching(self, value: float) -> float:
+        """What a bound must reach to leave room for a tie with this."""
+        if self.step is None:
+            return 2 * value - self.above(value)
+        return self.floor(value) - self.step * self._noise
+
     @property
     def _noise(self) -> float:
         return min(0.25, 1e-6 + FINEST_GRID * self.magnitude / (self.step or 1))

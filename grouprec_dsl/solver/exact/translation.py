@@ -24,9 +24,9 @@ class Translator:
         self._known: dict[Hashable, Measure] = {}
         self.impossible = Demand(self._intern(formulas.NEVER, lambda: measures.Either(pool, GROUP, [])), ONE)
 
-    def demands(self, formula: Formula, has_subset: SubsetSearch | None = None) -> list[Demand]:
+    def demands(self, formula: Formula, has_subset: SubsetSearch | None = None, layer: int = GROUP) -> list[Demand]:
         """Floors that all hold exactly when the formula does."""
-        return self._demands(formulas.at_size(formula, self.size), GROUP, has_subset)
+        return self._demands(formulas.at_size(formula, self.size), layer, has_subset)
 
     def _intern(self, key: Hashable, make: Callable[[], Measure]) -> Measure:
         if (measure := self._known.get(key)) is None:
