@@ -1,10 +1,8 @@
 """Varied problems with no targets, to show where the product is slow."""
 
-import numpy as np
-import polars as pl
-
 import grouprec_dsl as grc
 from tests.benchmarks.harness import GROUPREC, measured, timed
+from tests.oracle.staffing import staff
 
 QUOTAS = "include at least 45% of users per gender; avg(age) > 45; include at most 15% of users per region"
 SCORED = f"let score = merit; {QUOTAS}"
@@ -50,33 +48,6 @@ PROBLEMS = [
     ("top 20", 100_000, PLAIN, {"top": 20}),
     ("top 5, disjoint", 100_000, PLAIN, {"top": 5, "overlap": 0}),
 ]
-
-
-def staff(count, seed):
-    rng = np.random.default_rng(seed)
-    age, merit = rng.integers(18, 70, count), rng.beta(2, 3, count)
-    skills = pl.DataFrame(rng.zipf(1.4, (count, 3)) % 30)
-    table = pl.DataFrame(
-        {
-            "id": np.arange(count),
-            "age": age,
-            "gender": rng.choice(["f", "m"], count, p=[0.3, 0.7]),
-            "region": rng.choice([f"region {number}" for number in range(12)], count, p=np.arange(1, 13) / 78),
-            "team": rng.integers(0, max(1, count // 40), count),
-            "merit": merit * (1.2 - age / 200),
-            "stars": np.ceil(merit * 5).astype(int),
-            "fee": np.round(100 + 700 * merit + rng.gamma(2, 30, count), 2),
-            "remote": rng.random(count) < 0.6,
-            "tolerance": rng.integers(5, 40, count),
-            "joined": np.datetime64("2015-01-01") + rng.integers(0, 3650, count),
-            "commute": pl.Series(np.where(rng.random(count) < 0.1, np.nan, rng.integers(5, 90, count))).fill_nan(None),
-            "skills": skills.select(
-                pl.concat_str([pl.format("s{}", name) for name in skills.columns], separator=";")
-            ).to_series(),
-            "wish": [f"avg(fee) <= {limit:.6f}" for limit in rng.uniform(400, 900, count)],
-        }
-    )
-    return table.with_columns(team=pl.format("team {}", "team"))
 
 
 def show(name, users, status, seconds):

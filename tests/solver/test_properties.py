@@ -1,9 +1,5 @@
-"""The product against the oracle, on random problems.
+"""The product against the oracle, on random problems."""
 
-GROUPREC_CASES sets how many seeds each property gets, and GROUPREC_FIRST_SEED where they start.
-"""
-
-import os
 from dataclasses import replace
 from random import Random
 
@@ -13,11 +9,7 @@ import grouprec_dsl as grc
 from tests.oracle.interpreter import Oracle, Rule
 from tests.oracle.problems import random_item, random_problem
 
-FIRST_SEED = int(os.environ.get("GROUPREC_FIRST_SEED", "0"))
-CASES = int(os.environ.get("GROUPREC_CASES", "30"))
 SEEDS_PER_SEARCH = 100
-
-pytestmark = pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + CASES))
 
 
 def shown(problem):

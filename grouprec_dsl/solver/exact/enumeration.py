@@ -124,16 +124,16 @@ class _Enumeration:
     def _pairs(self, first: _Flips, second: _Flips) -> Iterator[tuple[Rows, Rows]]:
         """All pairs that can be solutions, and some more: matched by a hash of the rows that have no room at all,
         by a range on the tightest other row, and by bands of cost."""
-        is_exact = self.room < self.steps * (1 - 1e-6)
+        is_exact = (self.steps > ROUNDING) & (self.room < 0.99 * self.steps)
         wanted, offered = np.zeros(len(first.cost), np.int64), np.zeros(len(second.cost), np.int64)
         for row in np.flatnonzero(is_exact).tolist():
             salt, step = pow(40503, row + 1, HASH_RANGE - 3), self.steps[row]
-            wanted -= salt * np.floor((self.slack[row] + first.change[row]) / step + 1e-7).astype(np.int64)
+            wanted -= salt * np.floor((self.slack[row] + first.change[row]) / step + 1e-3).astype(np.int64)
             offered += salt * np.rint(second.change[row] / step).astype(np.int64)
         ranged = np.flatnonzero(~is_exact)[:1]
         need = -(first.change[ranged] + self.slack[ranged, None]).sum(axis=0)
         have = second.change[ranged].sum(axis=0)
-        room, dual = float(self.room[ranged].sum()), max(float(self.duals[ranged].sum()), 1e-300)
+        room, dual = max(float(self.room[ranged].sum()), 0.0), max(float(self.duals[ranged].sum()), 1e-300)
         unit = 0.25 / (np.abs(need).max() + np.abs(have).max() + room + ROUNDING)
         wants, offers = wanted % HASH_RANGE + need * unit, offered % HASH_RANGE + have * unit
         by_want, by_offer, total = np.argsort(wants), np.argsort(offers), 0
@@ -142,7 +142,7 @@ class _Enumeration:
         for low, high in pairwise([*bands, np.inf]):
             left = by_want[costs <= self.gap - low]
             right = by_offer[(other_costs >= low) & (other_costs < high)]
-            width = np.minimum((self.gap - low - first.cost[left]) / dual, room) * unit
+            width = np.clip((self.gap - low - first.cost[left]) / dual, 0, room) * unit
             margin = 1e-9 + ROUNDING * unit * len(ranged)
             starts = np.searchsorted(offers[right], wants[left] - margin)
             lengths = np.searchsorted(offers[right], wants[left] + width + margin, "right") - starts

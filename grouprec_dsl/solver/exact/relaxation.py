@@ -19,6 +19,7 @@ from grouprec_dsl.solver.outcome import Budget, OutOfTimeError
 LARGEST_GAIN = 1024
 """The LP's gains are scaled to about this, far above its tolerances."""
 WORTH_ADDING = 1e-9
+SMALLEST_BATCH = 20
 
 Point = dict[int, Choice]
 """A solution, by layer."""
@@ -52,7 +53,7 @@ class Relaxation:
         self.scale = LARGEST_GAIN * unit_scale(max(gains[0] - self.centre, self.centre - gains[-1], *penalties))
         self.gains = (gains - self.centre) * self.scale
         self._ascending = self.gains[::-1].copy()
-        self.batch = 20 + size // 2
+        self.batch = SMALLEST_BATCH + size // 2
         self.master = Master(space)
         self.master.admit(range(min(len(gains), size + self.batch)))
         self.setting = Setting(space, space.root)
