@@ -16,6 +16,7 @@ from grouprec_dsl.solver.outcome import Cancel
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.workspace import solving
 from grouprec_dsl.workspace.model import Model
+from grouprec_dsl.workspace.options import SolveOptions
 from grouprec_dsl.workspace.results import Result
 
 if TYPE_CHECKING:
@@ -64,13 +65,13 @@ class Planner:
 
     def pose(self, departure: Departure) -> tuple[Model, Problem]:
         model = self.workspace.model(departure.item)
-        problem = model.problem(self.include, self.exclude)
+        problem = model.problem(self.include, self.exclude, self.relax)
         rules = (*problem.rules, *(booking.rule(model) for booking in departure.bookings))
-        return model, replace(problem, rules=rules, relax=self.relax)
+        return model, replace(problem, rules=rules)
 
     def attempt(self, departure: Departure, cancel: Cancel | None) -> Attempt:
         model, problem = self.pose(departure)
-        options = solving.SolveOptions(time_limit=self.time_limit, explain=departure.explain, cancel=cancel)
+        options = SolveOptions(time_limit=self.time_limit, explain=departure.explain, cancel=cancel)
         result = replace(solving.solve_problem(model, problem, options), users=None)
         if not result.groups:
             return Attempt(result, ())

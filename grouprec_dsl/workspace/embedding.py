@@ -1,14 +1,14 @@
 """The short ways in, for apps that embed the language."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
 import numpy as np
 
 from grouprec_dsl.compiler.closures import Groups
 from grouprec_dsl.diagnostics import Diagnostic
-from grouprec_dsl.workspace import ranking, solving
+from grouprec_dsl.workspace import options, solving
 from grouprec_dsl.workspace.model import Model
 from grouprec_dsl.workspace.results import Ranking, Result, Verdict
 from grouprec_dsl.workspace.workspace import Overrides, Program, Workspace
@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from grouprec_dsl.data.loading import TableLike
 
 
-class Options(Overrides, solving.SolveOptions, total=False):
+class Options(Overrides, options.SolveOptions, total=False):
     """What `solve` takes."""
 
 
-class RankOptions(Overrides, ranking.RankOptions, total=False):
+class RankOptions(Overrides, options.RankOptions, total=False):
     """What `rank` takes."""
 
 
@@ -29,7 +29,11 @@ class RankOptions(Overrides, ranking.RankOptions, total=False):
 class Holds:
     """The predicate closure of a program: called with a group's keys, says whether it is satisfiable."""
 
-    _model: Model
+    _workspace: Workspace = field(repr=False)
+    _model: Model = field(repr=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _holds, (self._workspace,)  # Closures do not pickle, so they are made again.
 
     def __call__(self, members: Iterable[str]) -> bool:
         rows = self._model.rows_of(members, "group")
@@ -41,8 +45,12 @@ class Holds:
         return solving.judge(self._model, members).groups[0].constraints
 
 
+def _holds(workspace: Workspace) -> Holds:
+    return Holds(workspace, workspace.model())
+
+
 def compile(program: Program, users: "TableLike", **overrides: Unpack[Overrides]) -> Holds:
-    return Holds(Workspace.from_text(program, users, **overrides).model())
+    return _holds(Workspace.from_text(program, users, **overrides))
 
 
 def split_options(options: Mapping[str, Any]) -> tuple[Overrides, dict[str, Any]]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from grouprec_dsl.compiler import aggregates, expressions, formulas
-from grouprec_dsl.compiler.problem import Problem
+from grouprec_dsl.compiler.problem import Problem, Relax
 from grouprec_dsl.compiler.references import unknown_key
 from grouprec_dsl.compiler.rules import Objective, compile_objective, compile_rule
 from grouprec_dsl.compiler.scope import Owners, Scope
@@ -64,7 +64,7 @@ class Model:
         sizes = range(choose.fewest, choose.most + 1) if choose else range(1, population + 1)
         return Problem(population, tuple(self.bound.compiled.rules), sizes, self.objective)
 
-    def problem(self, include: Iterable[str] = (), exclude: Iterable[str] = ()) -> Problem:
+    def problem(self, include: Iterable[str] = (), exclude: Iterable[str] = (), relax: Relax | None = None) -> Problem:
         if self.setup.choose is None:
             raise error(self.start, "the group has no size", "add a line such as: choose 8 users")
         rules = list(self.constraints.rules)
@@ -75,7 +75,7 @@ class Model:
                 constraint = form(texts, span=Source(name, f"{name} " + ", ".join(map(str, texts))).span)
                 rules.append(compile_rule(constraint, Owners.of(constraint), self.bound.environment, firm=True))
         among = np.setdiff1d(np.arange(len(self.users)), self.bound.invalid) if len(self.bound.invalid) else None
-        return replace(self.constraints, rules=tuple(rules), among=among)
+        return replace(self.constraints, rules=tuple(rules), relax=relax, among=among)
 
     @cached_property
     def scores(self) -> formulas.Weights | None:
@@ -100,15 +100,23 @@ class Model:
         return rows
 
 
-def as_keys(keys: Iterable[str]) -> list[str]:
-    return [keys] if isinstance(keys, str) else [str(key) for key in keys]
+def as_keys(keys: Iterable[object] | int | None) -> list[str]:
+    """One key stands for a list of one, and a number for its digits."""
+    if keys is None:
+        return []
+    return [str(key) for key in keys] if isinstance(keys, Iterable) and not isinstance(keys, str) else [str(keys)]
+
+
+@cache
+def _default_objective() -> nodes.Objective | None:
+    return SetUp.of(parse(Source("default objective", DEFAULT_OBJECTIVE)).statements).objective
 
 
 def build_model(setup: SetUp, binding: Binding, item: Item | None) -> Model:
     bound = binding.bind(setup.constraints, item)
     diagnostics, objective, stated = list(bound.compiled.diagnostics), None, setup.objective
     if stated is None and "score" in bound.environment.users:
-        stated = SetUp.of(parse(Source("default objective", DEFAULT_OBJECTIVE)).statements).objective
+        stated = _default_objective()
     if stated is not None:
         try:
             objective = compile_objective(stated, bound.environment)

@@ -17,7 +17,7 @@ from grouprec_dsl.diagnostics import GrcError, Source, error
 from grouprec_dsl.solver.outcome import Budget
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.parser import parse_expression
-from grouprec_dsl.workspace.findings import Constant, Finding, GroupValue, Judgement, Matches, Measure
+from grouprec_dsl.workspace.findings import Constant, Finding, GroupValue, Judgement, Matches, Measure, Summary
 from grouprec_dsl.workspace.model import Model
 from grouprec_dsl.workspace.reach import reach
 from grouprec_dsl.workspace.summaries import summarise
@@ -108,22 +108,28 @@ def _about(model: Model, statement: nodes.Statement, budget: Budget) -> Iterator
         case nodes.Prefer(constraint):
             yield from _about(model, constraint, budget)
         case nodes.Let(name):
-            column = nodes.Column(name)
-            typed = expressions.expression(column, scope := _scope(model, column))
-            _require_data(column, scope)
-            yield summarise(str(column), _values(model, typed))
+            yield _spread(model, nodes.Column(name))
         case nodes.Objective(_, value):
             yield _measure(model, value, budget)
         case nodes.Include(quantity, nodes.Node() as condition) if has_aggregate(condition):
             yield from _parts(model, condition, budget, among=quantity)
         case nodes.Include(_, nodes.Node() as condition, per):
             yield matching(model, condition)
+            yield from (_spread(model, column) for column in per)
             if not per and model.setup.choose:
                 yield _measure(model, nodes.Aggregate("count", None, condition), budget)
+        case nodes.Include(_, None, per):
+            yield from (_spread(model, column) for column in per)
         case nodes.Condition(condition) | nodes.Everyone(condition) | nodes.Exclude(condition):
             yield from _parts(model, condition, budget)
         case nodes.UsersWhere(condition):
             yield matching(model, condition)
+
+
+def _spread(model: Model, column: nodes.Column) -> Summary:
+    typed = expressions.expression(column, scope := _scope(model, column))
+    _require_data(column, scope)
+    return summarise(str(column), _values(model, typed))
 
 
 def _parts(

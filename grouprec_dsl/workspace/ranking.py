@@ -2,20 +2,17 @@
 
 import math
 from bisect import insort
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from grouprec_dsl.compiler.problem import Relax
-from grouprec_dsl.diagnostics import Source, error
-from grouprec_dsl.solver.outcome import Cancel
-from grouprec_dsl.workspace import solving
+from grouprec_dsl.workspace import notes
 from grouprec_dsl.workspace.ceilings import ceiling
 from grouprec_dsl.workspace.departures import Attempt, Booking, Departure, Planner
 from grouprec_dsl.workspace.model import as_keys
+from grouprec_dsl.workspace.options import DEFAULT_TIME_LIMIT, RankOptions, refusal, validate
 from grouprec_dsl.workspace.results import RankedItem, Ranking, Result
 
 if TYPE_CHECKING:
@@ -25,28 +22,11 @@ if TYPE_CHECKING:
 MOST_JOBS = 256
 
 
-class RankOptions(TypedDict, total=False):
-    top: int | None
-    overlap: int | None
-    """The most members that two listed groups may share. Items are then filled one after another."""
-    relax: Relax | None
-    include: Iterable[str]
-    exclude: Iterable[str]
-    time_limit: float | None
-    """In seconds, for each item; None for no limit."""
-    jobs: int
-    scheduler: str | None
-    executor: Executor | None
-    cancel: Cancel | None
-    on_item: Callable[[int, int], None] | None
-    """Told how many items are solved or skipped, and how many there are."""
-
-
 def rank(workspace: "Workspace", **options: Unpack[RankOptions]) -> Ranking:
     _validate(options)
     keys = workspace.catalogue.keys
     include, exclude = tuple(as_keys(options.get("include", ()))), tuple(as_keys(options.get("exclude", ())))
-    time_limit = options.get("time_limit", solving.DEFAULT_TIME_LIMIT)
+    time_limit = options.get("time_limit", DEFAULT_TIME_LIMIT)
     planner = Planner(workspace, include, exclude, options.get("relax"), time_limit)
     model, _ = planner.pose(Departure(keys[0]))  # Bad input is refused before any worker starts.
     with _workers(planner, options) as workers:
@@ -54,7 +34,7 @@ def rank(workspace: "Workspace", **options: Unpack[RankOptions]) -> Ranking:
         contest.run()
         entries = contest.entries()
     items = tuple(RankedItem(key, replace(result, users=model.users)) for key, result in entries)
-    return Ranking(items, contest.skipped, (*contest.notes(), *solving.score_notes(model)), tuple(model.diagnostics))
+    return Ranking(items, contest.skipped, (*contest.notes(), *notes.predictions(model)), tuple(model.diagnostics))
 
 
 @dataclass(order=True)
@@ -177,11 +157,11 @@ class _Contest:
 def _workers(planner: Planner, options: RankOptions) -> AbstractContextManager["Workers | None"]:
     jobs, scheduler, executor = options.get("jobs", 1), options.get("scheduler"), options.get("executor")
     if (jobs > 1) + (scheduler is not None) + (executor is not None) > 1:
-        raise error(Source("jobs").span, "jobs, a scheduler and an executor each say where to solve", "give one")
+        raise refusal("jobs", "jobs, a scheduler and an executor each say where to solve", "give one")
     if scheduler is not None:
         if find_spec("distributed") is None:
             hint = "install it: pip install 'grouprec[dask]'"
-            raise error(Source("scheduler").span, "a cluster needs Dask, which is not installed", hint)
+            raise refusal("scheduler", "a cluster needs Dask, which is not installed", hint)
         from grouprec_dsl.workspace.cluster import on_cluster
 
         return on_cluster(planner, scheduler)
@@ -193,8 +173,8 @@ def _workers(planner: Planner, options: RankOptions) -> AbstractContextManager["
 
 
 def _validate(options: RankOptions) -> None:
-    solving.validate(options, RankOptions.__optional_keys__)
+    validate(options, RankOptions.__optional_keys__, may_be_none=["top"])
     if (top := options.get("top")) is not None and top < 1:
-        raise error(Source("top").span, "the number of items must be 1 or more")
+        raise refusal("top", "the number of items must be 1 or more")
     if not 1 <= options.get("jobs", 1) <= MOST_JOBS:
-        raise error(Source("jobs").span, f"the number of processes must be from 1 to {MOST_JOBS}")
+        raise refusal("jobs", f"the number of processes must be from 1 to {MOST_JOBS}")

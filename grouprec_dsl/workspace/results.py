@@ -90,7 +90,7 @@ class Culprit:
 
 @dataclass(frozen=True)
 class Fix:
-    """One change, made for all its owners, with which a group was found."""
+    """One change, made for these owners, with which a group was found."""
 
     text: str
     replacement: str | None
@@ -98,12 +98,12 @@ class Fix:
     owners: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return {"text": self.text, "replacement": self.replacement}
+        return {"text": self.text, "replacement": self.replacement, "owners": list(self.owners)}
 
 
 @dataclass(frozen=True)
 class Exclusion:
-    """The users whom a constraint rules out on their own. Each user is counted under the first that does."""
+    """The users whom a constraint rules out on their own. Each user is counted once, under the widest."""
 
     text: str
     count: int

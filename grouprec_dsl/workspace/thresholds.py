@@ -1,6 +1,7 @@
 """The numbers and dates in a constraint that can be moved to make it easier to meet."""
 
 import datetime
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -13,6 +14,7 @@ from grouprec_dsl.syntax.parser import parse
 
 FARTHEST = 10**12
 LARGEST_COUNT = 10**9
+_NOUN = re.compile(r"(?i)^(\s+(?:(?:others?\s+)?(?:user|member)|other(?!s?\s+p(?:eople|erson))))s?\b")
 QUANTITY_DIRECTIONS = {
     "at least": [-1],
     "more than": [-1],
@@ -44,8 +46,9 @@ class Threshold:
         return self.value + steps * self.step * (self.loosens or 1)
 
     def moved(self, steps: int) -> str:
-        text = self.span.source.text
-        return text[: self.span.start] + self.spell(self._at(steps)) + text[self.span.end :]
+        text, number = self.span.source.text, self.spell(self._at(steps))
+        rest = _NOUN.sub(r"\1" if number == "1" else r"\1s", text[self.span.end :])
+        return text[: self.span.start] + number + rest
 
     def neighbours(self, reach: int) -> list[int]:
         nearby = sorted(range(-reach, reach + 1), key=abs)[1:]

@@ -118,8 +118,9 @@ def describe_eligibility(problem: Problem) -> Eligibility:
     if problem.among is not None:
         left = np.isin(np.arange(problem.population), problem.among)
         exclusions.append(Exclusion("an error in their own constraints", problem.population - len(problem.among)))
-    for rule in filter(problem.is_hard, problem.rules):
-        ruled_out, owners = problem.ruled_out_by(rule), rule.owners
+    causes = [(rule, problem.ruled_out_by(rule)) for rule in filter(problem.is_hard, problem.rules)]
+    for rule, ruled_out in sorted(causes, key=lambda cause: -len(cause[1])):
+        owners = rule.owners
         if not left[ruled_out].any():
             continue
         if owners.is_organiser:

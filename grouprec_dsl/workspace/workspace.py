@@ -13,11 +13,12 @@ from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span, error
 from grouprec_dsl.names import column_name
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.parser import parse_recovering
-from grouprec_dsl.workspace import queries, ranking, reach, saving, solving
+from grouprec_dsl.workspace import queries, ranking, reach, saving, solving, why
 from grouprec_dsl.workspace.binding import Binding
 from grouprec_dsl.workspace.catalogue import Catalogue, Item
 from grouprec_dsl.workspace.findings import Finding, Matches, Outlook, Summary
 from grouprec_dsl.workspace.model import Model, build_model
+from grouprec_dsl.workspace.options import RankOptions, SolveOptions, WhyOptions, refuse_unknown, require_whole
 from grouprec_dsl.workspace.results import Ranking, Result, Why
 from grouprec_dsl.workspace.setup import SetUp, overridden
 from grouprec_dsl.workspace.sources import Sources, path_of
@@ -46,7 +47,11 @@ class Overrides(TypedDict, total=False):
 
 def read_program(program: Program) -> tuple[list[nodes.Statement], list[Diagnostic]]:
     """The statements that parse, and the errors of those that do not."""
-    if isinstance(program, nodes.Node) and not all(node.span.text for node in program.walk()):
+    if not isinstance(program, str | Source | nodes.Node):
+        hint = "to read a file, use load()" if isinstance(program, PathLike) else "give a text or an AST"
+        raise error(Source("program").span, f"a value of type {type(program).__name__} is not a program", hint)
+    is_statement = isinstance(program, nodes.Program | nodes.Statement)
+    if isinstance(program, nodes.Node) and not (is_statement and all(node.span.text for node in program.walk())):
         program = str(program)  # built by hand: the parser validates it and gives it spans
     if isinstance(program, nodes.Node):
         return list(program.statements) if isinstance(program, nodes.Program) else [program], []
@@ -94,8 +99,7 @@ class Workspace:
         overrides: Overrides,
         follows_paths: bool,
     ) -> Self:
-        if unknown := overrides.keys() - Overrides.__optional_keys__:
-            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        refuse_unknown(overrides, Overrides.__optional_keys__)
         tables = {role: overrides.get(role) for role in ("items", "scores", "ratings")}
         given: dict[str, Any] = {
             role: table for role, table in (tables | {"users": users}).items() if table is not None
@@ -106,13 +110,16 @@ class Workspace:
         statements = overridden((s for each, _ in first for s in each), (s for each, _ in later for s in each))
         errors = [diagnostic for _, each in first + later for diagnostic in each]
         if (k := overrides.get("k")) is not None:
+            require_whole("k", k)  # It is written into a statement, where a text could bring others with it.
             choose = SetUp.of(statements).choose
             size, wrong = read_program(
                 Source("k", f"choose {k} users" + (f" for {choose.item}" if choose and choose.item else ""))
             )
             statements, errors = overridden(statements, size), errors + wrong
         sources, skip = Sources(given, follows_paths), overrides.get("skip_invalid", False)
-        return cls(tuple(statements), sources, overrides.get("item"), skip, syntax_errors=tuple(errors))
+        item: Any = overrides.get("item")
+        item = dict(item) if hasattr(item, "keys") else item  # a row of pandas or sqlite3 is no Mapping
+        return cls(tuple(statements), sources, item, skip, syntax_errors=tuple(errors))
 
     def adding(self, program: Program) -> Self:
         """With more statements; a set-up statement replaces the one that it repeats."""
@@ -184,7 +191,7 @@ class Workspace:
         """Every error and warning in a text that is meant to be this user's own constraints."""
         from grouprec_dsl.workspace.own_text import check_own_text
 
-        source = program if isinstance(program, Source) else Source("<text>", str(program))
+        source = program if isinstance(program, Source) else Source("<text>", str(program or ""))
         rows = FIRST if self.users is None else self._unconstrained.rows_of([owner], "owner")
         return check_own_text(source, rows, self.binding.environment(self._sample_item).environment)
 
@@ -238,7 +245,7 @@ class Workspace:
     def _start(self) -> Span:
         return Source(self.statements[0].span.file if self.statements else "<text>").span
 
-    def solve(self, **options: Unpack[solving.SolveOptions]) -> Result:
+    def solve(self, **options: Unpack[SolveOptions]) -> Result:
         """The best group, or why there is none."""
         return solving.solve(self.model(), **options)
 
@@ -246,11 +253,11 @@ class Workspace:
         """Judges a given group, constraint by constraint."""
         return solving.judge(self.model(), members)
 
-    def why(self, user: str, **options: Unpack[solving.SolveOptions]) -> Why:
+    def why(self, user: str, **options: Unpack[WhyOptions]) -> Why:
         """Why a user is in the best group, or is not."""
-        return solving.why(self.model(), user, **options)
+        return why.why(self.model(), user, **options)
 
-    def rank(self, **options: Unpack[ranking.RankOptions]) -> Ranking:
+    def rank(self, **options: Unpack[RankOptions]) -> Ranking:
         """The catalogue's items, by their best groups."""
         _raise_errors(self.check())
         if not self.catalogue.keys:

@@ -117,6 +117,46 @@ def test_errors_results_and_workspaces_pickle():
         assert copy(answer) == answer
         assert json.loads(json.dumps(answer.to_json())) == answer.to_json()
     assert copy(workspace).solve() == workspace.solve()
+    holds = copy(grc.compile(TEXT, USERS, item=ITEM))
+    assert (holds(["maria"]), holds(["scott"])) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("program", "options", "message"),
+    [
+        (TEXT, {"k": "2 users; age > 50; prefer include at least 1"}, "is not a whole number"),
+        (TEXT, {"k": (2, 3)}, "is not a whole number"),
+        (TEXT, {"top": "3"}, "is not a whole number"),
+        (TEXT, {"top": 2, "overlap": 0.5}, "is not a whole number"),
+        (TEXT, {"seed": None}, "is not a whole number"),
+        (TEXT, {"time_limit": "5"}, "is not a number"),
+        (TEXT, {"time_limit": -1}, "cannot be negative"),
+        (Path("trip.grc"), {}, r"use load\(\)"),
+        (None, {}, "is not a program"),
+        ([TEXT], {}, "is not a program"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_refused_in_words(program, options, message):
+    with pytest.raises(grc.GrcError, match=message):
+        grc.solve(program, USERS, **{"k": 2, "item": ITEM} | options)
+
+
+@pytest.mark.parametrize(
+    ("program", "options", "members"),
+    [
+        ("", {"include": 1}, ("3", "1")),
+        ("", {"include": None, "exclude": [3]}, ("2", "1")),
+        ("item.cost > score", {"item": pd.Series({"cost": 3})}, ("2", "1")),
+        (grc.parse("score < 3").statements[0].condition, {}, ("2", "1")),
+    ],
+)
+def test_arguments_as_a_host_has_them(program, options, members):
+    users = [{"id": number, "score": number} for number in (1, 2, 3)]
+    assert grc.solve(program, users, k=2, **options).groups[0].members == members
+
+
+def test_a_customer_who_typed_nothing_made_no_error():
+    assert grc.check(None, USERS, owner="alice") == grc.check("", USERS, owner="alice") == []
 
 
 def python(code):
