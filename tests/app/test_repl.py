@@ -54,7 +54,12 @@ def test_the_transcript_in_the_manual(monkeypatch):
     [
         ("age > 25", "3 of 5 users meet age > 25; unknown for 1"),
         ("avg(age) > 30", "2 users can reach 25 to 45"),
-        ("avg(age) > 45", "Not satisfiable"),
+        ("avg(age) > 45", "Not satisfiable; 4 of 5 users eligible. :solve says why."),
+        ("? avg(age) > 45", "Not satisfiable; 4 of 5 users eligible.\nNot kept."),
+        ("include at most 1 user per town", "York (3)"),
+        ("solve", "The best group of 2"),
+        ("\\list;", "1  choose 2 users"),
+        ("let list = age > 25\nlist", "3 of 5 users meet list"),
         (":group Ann, Bo\navg(age) > 30", "The current group breaks it (25)"),
         (":solve\n? sum(age)", "sum(age) is 50 for the current group"),
         (':solve\nuser "Ann" { exclude "Bo" }', 'breaks `exclude "Bo"` for Ann'),

@@ -112,17 +112,18 @@ def _wrapped(console: Console, text: Text) -> Iterator[Text]:
         yield line
 
 
-def show_outlook(console: Console, outlook: Outlook | None) -> None:
+def show_outlook(console: Console, outlook: Outlook | None, kept: bool) -> None:
     if outlook is None:
         say(console, "Whether there is a group depends on the item; :rank tries each.", "dim")
         return
     eligible = f"{outlook.eligible:,} of {counted(outlook.users, 'user')} eligible"
     if outlook.satisfiable is None:
-        say(console, f"Not known yet whether it is satisfiable; {eligible}. :solve searches for longer.", "yellow")
+        advice = " :solve searches for longer." if kept else ""
+        say(console, f"Not known yet whether it is satisfiable; {eligible}.{advice}", "yellow")
     elif outlook.satisfiable:
         _marked(console, True, f"Satisfiable{'' if outlook.sized else ' at some size (none is chosen)'}; {eligible}.")
     else:
-        advice = " :solve says why." if outlook.sized else ""
+        advice = " :solve says why." if outlook.sized and kept else ""
         _marked(console, False, f"Not satisfiable{'' if outlook.sized else ' at any size'}; {eligible}.{advice}")
 
 

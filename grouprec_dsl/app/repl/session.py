@@ -46,7 +46,7 @@ class Session:
             raise error(source.span, "there is nothing to test", "for example: ? age > 60, or ? avg(age)")
         values = [value for statement in statements if (value := asks_for_a_value(statement))]
         if len(values) < len(statements):
-            self._try(statements)
+            self._try(statements, kept=False)
             self.say("Not kept.", "dim")
             return
         for value in values:
@@ -83,7 +83,7 @@ class Session:
         terminal.show_diagnostics(self.errors, (each for each in new if each not in in_cells), MOST_WARNINGS)
         terminal.show_diagnostics(self.errors, [each for each in new if each in in_cells][:1])
 
-    def _try(self, statements: tuple[nodes.Statement, ...]) -> Workspace:
+    def _try(self, statements: tuple[nodes.Statement, ...], kept: bool = True) -> Workspace:
         changed = self.workspace.adding(nodes.Program(statements, span=statements[0].span))
         self.check(changed, self.workspace)
         if changed.users is None:
@@ -93,10 +93,10 @@ class Session:
         for statement in statements if len(statements) <= MOST_PROBED else ():
             for finding in changed.probe(statement, group, SEARCH_SECONDS):
                 display.show_finding(self.console, self.errors, finding)
-        self._report(changed)
+        self._report(changed, kept)
         return changed
 
-    def _report(self, changed: Workspace) -> None:
+    def _report(self, changed: Workspace, kept: bool = True) -> None:
         if changed.users is None:
             return
         if changed.users is not self.workspace.users:
@@ -104,7 +104,7 @@ class Session:
         if changed.cell_errors():
             self.say("Errors in the users' own constraints stop a solve; :solve lists them.", "yellow")
         else:
-            display.show_outlook(self.console, changed.outlook(SEARCH_SECONDS))
+            display.show_outlook(self.console, changed.outlook(SEARCH_SECONDS), kept)
 
     def _advance(self, changed: Workspace) -> None:
         self.earlier.append(self.workspace)

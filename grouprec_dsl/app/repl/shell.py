@@ -15,8 +15,6 @@ from grouprec_dsl.app.terminal.text import say
 from grouprec_dsl.diagnostics import GrcError, Source, error
 from grouprec_dsl.workspace.workspace import Workspace
 
-BARE_COMMANDS = {"help": ":help", "quit": ":quit", "exit": ":quit"}
-
 
 def run(workspace: Workspace) -> int:
     """Raises the errors of the workspace itself, since no line could succeed on top of them."""
@@ -59,16 +57,23 @@ def _piped_lines() -> Iterator[str]:
         raise error(Source("stdin").span, "this is not text in UTF-8") from None
 
 
+def _meant(session: Session, entry: str) -> str | None:
+    """A command that is typed alone without its colon, or as other shells spell it. A column of that name wins."""
+    word = entry.strip().removesuffix(";").lower()
+    command = ":" + word.removeprefix("\\")
+    is_known = command in commands.COMMANDS or command in commands.ALIASES
+    return command if is_known and word not in session.workspace.suggestions.columns else None
+
+
 def _execute(session: Session, entry: str) -> bool:
     """Whether it succeeded."""
-    word = entry.strip().lower()
     try:
         if entry.startswith(":"):
             commands.run(session, entry)
         elif entry.startswith("?"):
             session.ask(Source(INPUT, entry[1:].lstrip()))
-        elif word in BARE_COMMANDS and word not in session.workspace.suggestions.columns:
-            commands.run(session, BARE_COMMANDS[word])
+        elif command := _meant(session, entry):
+            commands.run(session, command)
         else:
             session.keep(Source(INPUT, entry))
     except GrcError as failure:
