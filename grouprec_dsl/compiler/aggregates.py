@@ -13,7 +13,7 @@ from grouprec_dsl.compiler.formulas import ALWAYS, NEVER, ONE, Formula, Labels, 
 from grouprec_dsl.compiler.scope import Scope
 from grouprec_dsl.compiler.typed import Typed, apply
 from grouprec_dsl.data.vectors import FALSE, TRUE, Floats, Kind, Lists, Rows, Scalars
-from grouprec_dsl.diagnostics import GrcError, error
+from grouprec_dsl.diagnostics import GrcError, error, warning
 from grouprec_dsl.syntax import nodes
 
 Ground: TypeAlias = Callable[[int], Formula]
@@ -211,9 +211,11 @@ class Aggregates:
         if node.argument is None:
             return Quantified(lambda copy: Amount(Total.of(formulas.Sum(meeting(where, copy)))), Kind.NUMBER)
         if node.function == "count":
-            return Quantified(
-                self._count(expressions.expression(node.argument, scope), where, node.distinct), Kind.NUMBER
-            )
+            counted = expressions.expression(node.argument, scope)
+            if counted.kind is Kind.YES_NO and not node.distinct:
+                message = f"`{node}` counts everyone for whom `{node.argument}` is known, be it true or false"
+                scope.warnings.append(warning(node.span, message, f"write count(* where {node.argument})"))
+            return Quantified(self._count(counted, where, node.distinct), Kind.NUMBER)
         value = expressions.single(node.argument, scope)
         if node.function in ("avg", "sum") or value.kind is not Kind.DATE:
             value = expressions.as_kind(node.argument, value, Kind.NUMBER)

@@ -21,6 +21,10 @@ Reference = nodes.Column | nodes.MyColumn | nodes.ItemAttribute
 MOST_WARNINGS = 5
 MOST_NAMES_LISTED = 12
 MOST_WORDS_SEARCHED = 2000
+NOT_COLUMNS = {
+    **dict.fromkeys(("yes", "no"), "yes and no are written `true` and `false`"),
+    **dict.fromkeys(("null", "none", "nil", "na", "nan", "blank"), "for a blank cell, write `… is missing`"),
+}
 
 
 def reference(node: Reference, scope: Scope) -> Typed:
@@ -43,7 +47,8 @@ def reference(node: Reference, scope: Scope) -> Typed:
     def reread(kind: Kind) -> Typed | None:
         table = None if name in columns.derived else columns.table
         if table is not None and (kind is Kind.DATE or table.mostly(name) is kind or vector.missing.all()):
-            return _read(node, columns.vector(name, kind) or vector, scope)
+            as_kind = columns.vector(name, kind)
+            return _read(node, vector if as_kind is None else as_kind, scope)
         return (
             _read(node, as_dates(vector, node.span), scope) if kind is Kind.DATE and not environment.untrusted else None
         )
@@ -76,7 +81,7 @@ def _columns(node: Reference, scope: Scope) -> Columns:
 def _unknown(node: Reference, columns: Columns, scope: Scope) -> GrcError:
     name, item = column_name(node.name), scope.environment.item
     listed = ", ".join(columns.names[:MOST_NAMES_LISTED]) + (", …" if len(columns.names) > MOST_NAMES_LISTED else "")
-    hint = did_you_mean(name, columns.names) or (f"there are: {listed}" if listed else None)
+    hint = NOT_COLUMNS.get(name) or did_you_mean(name, columns.names) or (f"there are: {listed}" if listed else None)
     if isinstance(node, nodes.ItemAttribute):
         return error(node.span, f"the item has no attribute `{node.name}`", hint)
     if item is not None and name in item:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from grouprec_dsl.data.vectors import Rows
+from grouprec_dsl.names import fold
 from grouprec_dsl.workspace.model import Model
 from grouprec_dsl.workspace.results import Eligibility, Group, Result
 
@@ -20,6 +21,12 @@ def predictions(model: Model) -> Iterator[str]:
     rmse, plain_rmse = (getattr(model.binding.scores, name, None) for name in ("rmse", "mean_rmse"))
     if rmse is not None:
         yield f"Predicted ratings have a held-out RMSE of {rmse:.3f}; the plain mean has {plain_rmse:.3f}."
+
+
+def unscored(model: Model) -> Iterator[str]:
+    scores, key = model.binding.scores, model.item and model.item.key
+    if scores and key and scores.item_keys and fold(key) not in map(fold, scores.item_keys):
+        yield f'The table of scores has no row for the item "{key}".'
 
 
 def shortage(eligibility: Eligibility | None, needed: int) -> Iterator[str]:

@@ -31,7 +31,8 @@ def explained(result: Result, model: Model, problem: Problem, budget: Budget) ->
         conflict[place] = _narrowed(inquiry, conflict, place, named)
     inquiry.budget, inquiry.certain = budget, minimal
     found = [fix for clause in conflict[:MOST_FIXED] for fix in fixes(inquiry, clause)]
-    told = [*result.notes, *notes.shortage(result.eligibility, problem.sizes.start), *_barred(inquiry, conflict, named)]
+    told = [*result.notes, *notes.unscored(model), *notes.shortage(result.eligibility, problem.sizes.start)]
+    told += _barred(inquiry, conflict, named)
     if not minimal:
         told.append("Time ran out while shrinking the conflict, so it may not be minimal.")
     elif not inquiry.certain:

@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from grouprec_dsl.compiler.aggregates import MIRRORED, has_aggregate
@@ -32,8 +32,8 @@ class Threshold:
     step: Decimal
     loosens: int
     """The direction in which it does; 0 for an equality."""
-    lowest: int = -FARTHEST
-    highest: int = FARTHEST
+    lowest: Decimal | int = -FARTHEST
+    highest: Decimal | int = FARTHEST
     spell: Callable[[Decimal], str] = "{:f}".format
     is_least_count: bool = False
 
@@ -95,6 +95,9 @@ def _in_quantity(quantity: nodes.Quantity) -> Iterator[Threshold]:
 def _in_condition(condition: nodes.Expression, sign: int) -> Iterator[Threshold]:
     """`sign` is -1 where it helps if the condition is true less often."""
     match desugared(condition):
+        case nodes.And(ends) if isinstance(condition, nodes.Between | nodes.Chain):
+            found = [threshold for end in ends for threshold in _in_condition(end, sign)]
+            yield from _kept_in_order(*found) if sign < 0 and len(found) == 2 else found
         case nodes.And(operands) | nodes.Or(operands):
             for operand in operands:
                 yield from _in_condition(operand, sign)
@@ -104,6 +107,12 @@ def _in_condition(condition: nodes.Expression, sign: int) -> Iterator[Threshold]
             for literal, other, facing in ((right, left, comparator), (left, right, MIRRORED[comparator])):
                 if facing != "=" or has_aggregate(other):
                     yield from _literal(literal, other, sign * (("<" in facing) - (">" in facing)))
+
+
+def _kept_in_order(first: Threshold, second: Threshold) -> list[Threshold]:
+    """The ends of a range that is being narrowed may meet, but not cross."""
+    low, high = (first, second) if first.loosens > 0 else (second, first)
+    return [replace(low, highest=high.value), replace(high, lowest=low.value)]
 
 
 def _literal(literal: nodes.Expression, other: nodes.Expression, direction: int) -> Iterator[Threshold]:

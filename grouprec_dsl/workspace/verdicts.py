@@ -87,7 +87,8 @@ def _figures(rule: Rule, copy: int, group: Groups) -> tuple[Figure, Figure]:
     gauge, formula = rule.lowered.gauge(copy), rule.claim(copy).formula
     if gauge is None:
         return None, None
-    limit = amount_of(gauge.limit, group, gauge.kind) if gauge.limit else None
+    # What must hold of every member has no limit to be near.
+    limit = amount_of(gauge.limit, group, gauge.kind) if gauge.limit and not rule.lowered.of_each else None
     if not isinstance(formula, formulas.Some):
         return amount_of(gauge.value, group, gauge.kind), limit
     # For "some N members", the value is that of the N who do best.

@@ -211,9 +211,9 @@ class Workspace:
             for role, statement in self.setup.tables.items():
                 self.sources.refuse_paths(role, statement)
             binding = self.binding
-            item = self._sample_item
             for source in (binding.users, self.catalogue.table, binding.scores):
                 diagnostics += () if source is None else source.warnings
+            item = self._sample_item
         except GrcError as failure:
             diagnostics += failure.diagnostics
         model = build_model(self.setup, binding, item)

@@ -52,3 +52,8 @@ def test_a_long_chain_of_lets_is_computed_once_each():
 def test_a_long_list_is_compared_with_each_member():
     holds = grc.compile(f"age + 1 in [{', '.join(map(str, range(30, 3000)))}]", USERS)
     assert [holds([key]) for key in ("ann", "bob", "cat")] == [True, False, False]
+
+
+def test_a_table_with_no_rows_has_no_group(tmp_path):
+    (tmp_path / "users.csv").write_text("id,floor\n")
+    assert grc.solve("floor = 5", tmp_path / "users.csv", k=1).status == "infeasible"

@@ -64,6 +64,25 @@ def test_a_fix_keeps_its_noun_in_step_with_its_number(text, replacement):
 
 
 @pytest.mark.parametrize(
+    ("text", "replacements"),
+    [
+        ("exclude users with age between 21 and 40", ["between 23 and 40", "between 21 and 38"]),
+        ("everyone has not (21 <= age <= 40)", ["(23 <= age <= 40)", "(21 <= age <= 38)"]),
+        ("everyone has not (40 >= age >= 21)", ["(40 >= age >= 23)", "(38 >= age >= 21)"]),
+    ],
+)
+def test_a_fix_narrows_an_excluded_range_from_either_end(text, replacements):
+    found = [fix.replacement for fix in solve(text).fixes if fix.replacement]
+    assert len(found) == 2
+    assert all(map(str.endswith, found, replacements))
+
+
+def test_an_item_without_scores_is_named():
+    result = grc.solve('item "C" { cost = 1 }', USERS, k=1, scores=[{"user": "u1", "item": "A", "score": 1}])
+    assert 'The table of scores has no row for the item "C".' in result.notes
+
+
+@pytest.mark.parametrize(
     ("text", "options", "note"),
     [
         ("", {"k": 21}, "The group needs 21 of the users, and the table has only 20."),
@@ -99,3 +118,8 @@ def test_why_moves_nobody_for_a_mere_tie():
             (swapped,) = workspace.test({*other.members, leaving} - {joining}).groups
             assert swapped.objective < other.objective or not all(each.holds for each in swapped.constraints)
     assert (why.cost, set(other.members) - set(best.members)) == (5, set(why.joining))
+
+
+def test_only_what_has_a_margin_has_a_limit():
+    group = solve('age <= 80; user "u20" { others have age <= 80 }; avg(age) <= 80').groups[0]
+    assert [(each.value, each.limit) for each in group.constraints] == [(2, None), (39.5, 80), (1, None)]
