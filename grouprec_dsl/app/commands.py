@@ -16,8 +16,6 @@ from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source
 from grouprec_dsl.workspace.results import Result
 from grouprec_dsl.workspace.workspace import Overrides, Workspace
 
-MOST_WARNINGS = 5
-
 
 def run(command: str, options: dict[str, Any]) -> int:
     """`options` are click's. Those that are neither inputs nor outputs go to the workspace as they are."""
@@ -35,7 +33,7 @@ def run(command: str, options: dict[str, Any]) -> int:
         return run_shell(workspace)
     questions: dict[str, Callable[..., int]] = {"solve": solve, "test": test, "why": why, "rank": rank}
     try:
-        return questions[command](workspace, output, **_with_keys(workspace, output, options))
+        return questions[command](workspace, output, **_prepare(workspace, output, options))
     except GrcError as failure:
         raise GrcError(*(_at_option(each, {*options, "item"}) for each in failure.diagnostics)) from None
 
@@ -52,22 +50,17 @@ def _load(files: Sequence[Path], statements: Sequence[str], **overrides: Any) ->
     return Workspace.load(*files, extra=[Source("-e", text) for text in statements], **overrides)
 
 
-def _with_keys(workspace: Workspace, output: Output, options: dict[str, Any]) -> dict[str, Any]:
+def _prepare(workspace: Workspace, output: Output, options: dict[str, Any]) -> dict[str, Any]:
     """Does all that can fail before a search: checks the program and the target, and reads the lists of keys."""
-    output.prepare(workspace.files)
+    from grouprec_dsl.app.key_arguments import read_key_options
+
+    output.check_target(workspace.files)
     diagnostics = workspace.check()
     if any(each.severity == "error" for each in diagnostics):
         raise GrcError(*diagnostics)
-    terminal.show_diagnostics(terminal.console(stderr=True), diagnostics, MOST_WARNINGS)
-    users = workspace.model().users if workspace.users is None else workspace.users
-    from grouprec_dsl.app.key_arguments import KeyArguments
-
-    names = [name for name in ("group", "include", "exclude") if name in options]
-    lists = {name: KeyArguments.read(f"--{name}", options[name], users) for name in names}
-    output.prepare(file for each in lists.values() for file in each.files)
-    if "include" in lists:
-        dropped = set(lists["exclude"].keys)
-        lists["include"].filed = [key for key in lists["include"].filed if key not in dropped]
+    terminal.show_diagnostics(terminal.console(stderr=True), diagnostics, terminal.MOST_WARNINGS)
+    lists = read_key_options(options, workspace)
+    output.check_target(file for each in lists.values() for file in each.files)
     return options | {name: each.keys for name, each in lists.items()}
 
 

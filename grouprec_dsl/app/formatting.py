@@ -1,6 +1,5 @@
 """The `fmt` command."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,9 +7,9 @@ import click
 
 from grouprec_dsl.app import terminal
 from grouprec_dsl.app.exits import Exit
-from grouprec_dsl.app.files import write_whole
+from grouprec_dsl.app.files import STDIN, stdin_lines, write_whole
 from grouprec_dsl.data.text import read_text
-from grouprec_dsl.diagnostics import GrcError, Source, error
+from grouprec_dsl.diagnostics import GrcError, Source
 from grouprec_dsl.syntax.formatter import format_source
 
 
@@ -20,7 +19,7 @@ def format_files(paths: Iterable[Path], check: bool) -> Exit:
     for path in paths:
         try:
             piped = str(path) == "-"
-            source = _read_stdin() if piped else read_text(path)
+            source = Source(STDIN, "".join(stdin_lines())) if piped else read_text(path)
             formatted = format_source(source)
             if piped and not check:
                 click.echo(formatted.encode(), nl=False)
@@ -35,10 +34,3 @@ def format_files(paths: Iterable[Path], check: bool) -> Exit:
             terminal.show_diagnostics(console, failure.diagnostics)
             worst = Exit.BAD_INPUT
     return worst
-
-
-def _read_stdin() -> Source:
-    try:
-        return Source("<stdin>", sys.stdin.buffer.read().decode("utf-8-sig").replace("\r\n", "\n"))
-    except UnicodeError:
-        raise error(Source("<stdin>").span, "this is not text in UTF-8", "name the file instead") from None

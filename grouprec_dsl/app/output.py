@@ -24,7 +24,7 @@ class Output:
     output: Path | None = None
     name_owners: bool = False
 
-    def prepare(self, inputs: Iterable[Path]) -> None:
+    def check_target(self, inputs: Iterable[Path]) -> None:
         if self.output:
             check_target(self.output, inputs)
 

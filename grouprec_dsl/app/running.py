@@ -22,7 +22,7 @@ class Watch:
     def __init__(self) -> None:
         self.cancel = threading.Event()
         self._state = "searching"
-        self._drawn = 0
+        self._drawn = False
         self._screen = threading.Lock()
 
     def on_progress(self, progress: Progress) -> None:
@@ -60,7 +60,7 @@ class Watch:
             width = shutil.get_terminal_size().columns - 1
             sys.stderr.write(f"\r{line[:width]:<{width}}\r")
             sys.stderr.flush()
-        self._drawn = len(line)
+        self._drawn = bool(line)
 
 
 @contextmanager

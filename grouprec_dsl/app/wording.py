@@ -10,7 +10,6 @@ from pathlib import PurePath
 from grouprec_dsl.workspace.results import Exclusion, Figure, Group, Result, Verdict
 
 _WORTH = re.compile(r"\bworth\s+[0-9.]+$", re.IGNORECASE)
-_NAMING = re.compile(r"^(?:(?:your|full|first|last|given|family|sur)[ _]?)?name$", re.IGNORECASE)
 
 
 def figure(value: Figure, decimals: int = 4) -> str:
@@ -117,7 +116,7 @@ def key_note(result: Result) -> str:
 
 
 @dataclass(frozen=True)
-class Row:
+class VerdictRow:
     """Verdicts that read alike: the organiser's one, or those of many owners."""
 
     verdicts: Sequence[Verdict]
@@ -143,15 +142,15 @@ class Row:
         return str(values[0]) if near else figure(values[0], 2)
 
 
-def folded(verdicts: Iterable[Verdict]) -> list[Row]:
+def verdict_rows(verdicts: Iterable[Verdict]) -> list[VerdictRow]:
     """The organiser's constraints in order, then the members', the most widely held first."""
     organisers, personal = [], defaultdict(list)
     for verdict in verdicts:
         if verdict.owner is None:
-            organisers.append(Row([verdict]))
+            organisers.append(VerdictRow([verdict]))
         else:
             personal[verdict.text, verdict.holds, verdict.soft].append(verdict)
-    return organisers + sorted(map(Row, personal.values()), key=lambda row: (-len(row.verdicts), row.first.text))
+    return organisers + sorted(map(VerdictRow, personal.values()), key=lambda row: (-len(row.verdicts), row.first.text))
 
 
 def passed_over(verdicts: Iterable[Verdict]) -> Mapping[str, list[str]]:
@@ -167,34 +166,3 @@ def absent_from(group: Group, other: Group) -> list[str]:
     """The members of `other` whom `group` lacks."""
     members = set(group.members)
     return [key for key in other.members if key not in members]
-
-
-@dataclass(frozen=True)
-class Roster:
-    """A group as a table: the key, any names, the score if there is one, then the columns that constraints use."""
-
-    headers: list[str]
-    rows: list[list[str]]
-    numeric: list[bool]
-
-    @classmethod
-    def of(cls, result: Result, group: Group, most: int | None = None) -> "Roster":
-        users, keys, predicted = result.users, group.members[:most], set(group.predicted)
-        assert users is not None
-        records = users.records(group.rows[:most])
-
-        def of_table(names: Iterable[str]) -> list[tuple[str, list[str]]]:
-            places = (at for at in map(users.names.index, names) if users.headers[at] != users.key_name)
-            return [(users.headers[at], [cell_text(record[at]).strip() for record in records]) for at in places]
-
-        # A number or an address does not tell the reader who a member is.
-        naming = [] if _NAMING.search(users.key_name or "") else [*filter(_NAMING.search, users.names)][:2]
-        columns = [(users.key_name or "row", list(keys)), *of_table(naming)]
-        if any(score is not None for score in group.scores):
-            marks = ["~" if key in predicted else "" for key in keys]
-            scores = zip(marks, group.scores, strict=False)
-            columns.append(("score", [mark + figure(score, 2 if mark else 4) for mark, score in scores]))
-        columns += of_table(name for name in result.columns if name not in ("score", *naming))
-        numeric = [all(cell.lstrip("~-$€£")[:1].isdigit() for cell in cells if cell) for _, cells in columns[1:]]
-        rows = [list(row) for row in zip(*(cells for _, cells in columns), strict=True)]
-        return cls([header for header, _ in columns], rows, [False, *numeric])

@@ -20,7 +20,7 @@ def read_keys(path: Path, users: Table) -> list[str]:
     """The keys in a file, in order. Whether the table has them all is for the caller to say."""
     keys = _from_json(path, users) if path.suffix.lower() == ".json" else _from_table(path, users)
     # The apostrophe that keeps a spreadsheet from running a cell is no part of the key.
-    return [key[1:] if _GUARDED.match(key) and not _has(users, key) else key for key in keys]
+    return [key[1:] if _GUARDED.match(key) and not users.has_key(key) else key for key in keys]
 
 
 def _from_json(path: Path, users: Table) -> list[str]:
@@ -54,7 +54,7 @@ def _without_header(lines: list[str], users: Table) -> list[str]:
     headers = {"id", "key", "keys", "name", "member", "members", "row", column_name(users.key_name or "row")}
     for line in lines[:1]:
         name = column_name(line)
-        if (name in headers or referring_column([name], "user", None) is not None) and not _has(users, line):
+        if (name in headers or referring_column([name], "user", None) is not None) and not users.has_key(line):
             return lines[1:]
     return lines
 
@@ -67,7 +67,3 @@ def _key_column(sheet: Sheet, users: Table) -> list[str]:
         hint = f"give it a column `{header}`, or write one key on each line"
         raise error(Source(sheet.name).span, "no column here holds the users' keys", hint)
     return single(sheet.columns[place]).trimmed().drop_nulls().to_list()
-
-
-def _has(users: Table, key: str) -> bool:
-    return bool(users.rows_of([key])[0] >= 0)

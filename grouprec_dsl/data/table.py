@@ -60,6 +60,9 @@ class Table:
     def keys(self, rows: Sequence[int] | Rows) -> list[str]:
         return self.index.text.gather(np.asarray(rows, np.intp)).to_list()
 
+    def has_key(self, key: str) -> bool:
+        return bool(self.rows_of([key])[0] >= 0)
+
     def rows_of(self, keys: Sequence[str] | pl.Series) -> Rows:
         """The row of each key, or -1."""
         return self.index.rows_of(keys)

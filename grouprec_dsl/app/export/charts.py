@@ -38,7 +38,9 @@ def chart(users: Table, name: str, members: Sequence[int]) -> Chart | None:
     vector, rows = users.column(name), np.asarray(members, np.intp)
     if isinstance(vector, Lists) or (known := ~vector.missing).sum() == 0:
         return None
-    values, firsts, codes, counts = np.unique(vector.data[known], True, True, True)
+    values, firsts, codes, counts = np.unique(
+        vector.data[known], return_index=True, return_inverse=True, return_counts=True
+    )
     examples, caption = np.flatnonzero(known)[firsts], ""
     if vector.kind in (Kind.NUMBER, Kind.DATE) and len(values) > MOST_BARS:
         labels, bar_of = _ranges(values, vector.kind)

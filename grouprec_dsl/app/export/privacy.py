@@ -88,7 +88,7 @@ class _Censor:
         words = [each.text.lower() for each in before if each.text.lower() not in ("prefer", "not", "(")]
         if token.kind in ("text", "unclosed"):
             value = unquote(token.text)
-            if self.users.rows_of([value])[0] >= 0:
+            if self.users.has_key(value):
                 return True
         elif token.kind in ("number", "date") and ")" not in words and _EQUALITIES.intersection(words):
             value = token.text

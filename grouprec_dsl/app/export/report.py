@@ -9,6 +9,7 @@ from grouprec_dsl.app import wording
 from grouprec_dsl.app.export.answers import Answer, results_of
 from grouprec_dsl.app.export.charts import Chart, chart
 from grouprec_dsl.app.export.privacy import anonymous
+from grouprec_dsl.app.roster import Roster
 from grouprec_dsl.workspace.results import Figure, Group, Result
 
 MOST_DETAILED = 10
@@ -40,6 +41,7 @@ def report(answer: Answer, name_owners: bool = False) -> str:
         name_owners=name_owners,
         most_detailed=MOST_DETAILED,
         wording=wording,
+        roster_of=Roster.of,
         charts=_charts,
         margin=_margin,
     )
@@ -55,7 +57,7 @@ def _number(value: Figure) -> float | None:
     return value.toordinal() if isinstance(value, datetime.date) else value
 
 
-def _margin(row: wording.Row) -> Margin:
+def _margin(row: wording.VerdictRow) -> Margin:
     """Of many owners' margins, the nearest."""
     pairs = [(_number(verdict.value), _number(verdict.limit)) for verdict in row.verdicts]
     known = [(value, limit) for value, limit in pairs if value is not None and limit is not None]

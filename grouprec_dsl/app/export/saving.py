@@ -3,11 +3,10 @@
 import json
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from grouprec_dsl.app.export.answers import Answer, groups_of
-from grouprec_dsl.app.files import write_whole
+from grouprec_dsl.app.files import same_file, write_whole
 from grouprec_dsl.diagnostics import Source, error
 
 SUFFIXES = (".csv", ".xlsx", ".json", ".html")
@@ -19,9 +18,8 @@ def check_target(path: Path, inputs: Iterable[Path]) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise error(where, "-o cannot write this kind of file", f"end its name in one of {', '.join(SUFFIXES)}")
     for each in inputs:
-        with suppress(OSError, ValueError):
-            if path.samefile(each):
-                raise error(where, f'-o would overwrite the input "{each}"', "save the result under another name")
+        if same_file(path, each):
+            raise error(where, f'-o would overwrite the input "{each}"', "save the result under another name")
     if not os.access(target.parent, os.W_OK):
         raise error(where, f'the folder "{path.parent}" does not exist, or cannot be written to')
 

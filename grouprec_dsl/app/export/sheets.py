@@ -11,13 +11,13 @@ from grouprec_dsl.app.wording import cell_text
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.workspace.results import Result
 
-Cells: TypeAlias = list[list[object]]
+Records: TypeAlias = list[list[object]]
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _SIGNED_NUMBER = re.compile(r"\s*[+-](?:[$€£]?[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?\s?[%$€£]?)?\s*")
 
 
-def member_sheet(answer: Answer, records: Callable[[Table, Sequence[int]], Cells] = Table.records) -> Cells:
+def member_sheet(answer: Answer, records: Callable[[Table, Sequence[int]], Records] = Table.records) -> Records:
     """A row of headers, then the members' own cells. What the table lacks is added: the row number first."""
     groups = groups_of(answer)
     if not groups or (users := groups[0][0].users) is None:
@@ -31,16 +31,16 @@ def member_sheet(answer: Answer, records: Callable[[Table, Sequence[int]], Cells
     for name, labels in _labels(answer).items():
         added[name] = [label for label, (_, group) in zip(labels, groups, strict=True) for _ in group.rows]
     rows = [row for _, group in groups for row in group.rows]
-    sheet: Cells = [[*users.headers, *(f"result_{name}" if name in users else name for name in added)]]
+    sheet: Records = [[*users.headers, *(f"result_{name}" if name in users else name for name in added)]]
     sheet += [[*record, *extra] for record, *extra in zip(records(users, rows), *added.values(), strict=True)]
     if users.key_name is None:
         return [[key, *cells] for key, cells in zip(["row", *users.keys(rows)], sheet, strict=True)]
     return sheet
 
 
-def constraint_sheet(answer: Answer) -> Cells:
+def constraint_sheet(answer: Answer) -> Records:
     labels = _labels(answer)
-    sheet: Cells = [["constraint", "owner", "holds", "value", "limit", "preference", "file", "line", *labels]]
+    sheet: Records = [["constraint", "owner", "holds", "value", "limit", "preference", "file", "line", *labels]]
     for (_, group), *label in zip(groups_of(answer), *labels.values(), strict=True):
         for v in group.constraints:
             sheet.append([v.text, v.owner, v.holds, v.value, v.limit, v.soft, v.file, v.line, *label])

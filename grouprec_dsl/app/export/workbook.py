@@ -12,7 +12,7 @@ from typing import Any
 import xlsxwriter  # type: ignore[import-untyped]
 
 from grouprec_dsl.app.export.answers import Answer
-from grouprec_dsl.app.export.sheets import Cells, constraint_sheet, member_sheet
+from grouprec_dsl.app.export.sheets import Records, constraint_sheet, member_sheet
 from grouprec_dsl.app.wording import cell_text
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.diagnostics import GrcError, Source, error
@@ -39,7 +39,7 @@ def workbook(answer: Answer, path: Path) -> bytes:
     return content.getvalue()
 
 
-def _typed(users: Table, rows: Sequence[int]) -> Cells:
+def _typed(users: Table, rows: Sequence[int]) -> Records:
     """The records, with a numeral as a number wherever the constraints would read it as that same number."""
     records = users.records(rows)
     for at, name in enumerate(users.names):

@@ -9,8 +9,9 @@ import click
 from rich.text import Text
 
 from grouprec_dsl.app import terminal
+from grouprec_dsl.app.key_arguments import KeyArguments
 from grouprec_dsl.app.repl import display, files
-from grouprec_dsl.app.repl.options import RANK, SOLVE, read_keys, read_options
+from grouprec_dsl.app.repl.options import RANK, SOLVE, read_options
 from grouprec_dsl.app.repl.session import Session
 from grouprec_dsl.app.running import Watch, watch
 from grouprec_dsl.app.terminal.text import grid, heading
@@ -88,7 +89,7 @@ def _reset(session: Session, _: Source) -> None:
 
 
 def _members(session: Session, argument: Source) -> list[str]:
-    keys = read_keys(argument.name, [argument.text], session.workspace).keys
+    keys = KeyArguments.read(argument.name, [argument.text], session.workspace).keys
     if not keys or len(set(keys)) < len(keys):
         raise error(argument.span, "name at least one user, and each only once")
     return keys

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from grouprec_dsl.app import terminal, wording
 from grouprec_dsl.app.highlighting import GrcLexer
-from grouprec_dsl.app.terminal.text import GAP, escaped, grid, mark, phrase, say
+from grouprec_dsl.app.terminal.text import GAP, WIDEST_CELL, escaped, grid, mark, phrase, say
 from grouprec_dsl.app.wording import cell_text, counted, figure
 from grouprec_dsl.data.vectors import Value
 from grouprec_dsl.diagnostics import Diagnostic
@@ -30,7 +30,6 @@ from grouprec_dsl.workspace.findings import (
 if TYPE_CHECKING:
     from grouprec_dsl.data.table import Table
 
-WIDEST_CELL = 24
 MOST_VERDICTS = 5
 TOP_VALUES = 3
 
@@ -89,7 +88,7 @@ def _reach(reach: Reach) -> str:
 
 
 def _show_judgement(console: Console, judgement: Judgement) -> None:
-    rows = wording.folded(judgement.verdicts)
+    rows = wording.verdict_rows(judgement.verdicts)
     broken = [row for row in rows if not row.first.holds]
     if not rows:
         say(console, "It binds nobody in the current group.")

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from grouprec_dsl.app.files import write_whole
+from grouprec_dsl.app.files import same_file, write_whole
 from grouprec_dsl.app.repl.session import INPUT, Session
 from grouprec_dsl.app.wording import counted
 from grouprec_dsl.data.text import read_text
@@ -19,7 +19,7 @@ def load(session: Session, argument: Source) -> None:
         session.keep(Source(INPUT, str(nodes.TableFrom("users", nodes.Text(str(path))))))
         return
     # Loading a file again, after an edit, must not leave its old statements beside the new.
-    others = [each for each in workspace.statements if not _same_file(Path(each.span.file), path)]
+    others = [each for each in workspace.statements if not same_file(Path(each.span.file), path)]
     changed = workspace.with_statements(others).adding(read_text(path))
     count = sum(each.span.file == str(path) for each in changed.statements)
     session.become(changed, f"Loaded {counted(count, 'statement')} from {path}.")
@@ -28,7 +28,7 @@ def load(session: Session, argument: Source) -> None:
 def save(session: Session, argument: Source) -> None:
     name = argument.text.removeprefix(f"{FORCE} ").removesuffix(f" {FORCE}")
     path, workspace = _path(name.strip()), session.workspace
-    if any(_same_file(path, file) for file in workspace.files if file not in workspace.paths):
+    if any(same_file(path, file) for file in workspace.files if file not in workspace.paths):
         raise error(argument.span, "this file holds the data, and is never written over", "choose another name")
     if path.suffix.lower() != ".grc":
         raise error(argument.span, "the name must end in .grc")
@@ -39,13 +39,6 @@ def save(session: Session, argument: Source) -> None:
     session.say(f"Saved {path}.")
     if workspace.skip_invalid:
         session.say("A file cannot state --skip-invalid, so give it again when you solve.", "yellow")
-
-
-def _same_file(one: Path, other: Path) -> bool:
-    try:
-        return one.samefile(other)
-    except (OSError, ValueError):
-        return False
 
 
 def _path(text: str) -> Path:

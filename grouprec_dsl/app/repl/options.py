@@ -5,25 +5,22 @@ from typing import Any, cast
 
 import click
 
-from grouprec_dsl.app import cli
-from grouprec_dsl.app.key_arguments import KeyArguments
+from grouprec_dsl.app import parameters
+from grouprec_dsl.app.key_arguments import read_key_options
 from grouprec_dsl.diagnostics import Source, error
 from grouprec_dsl.workspace.workspace import Workspace
 
-METHODS = ("exact", "greedy", "brute")
 
-
-def _parser(*extra: cli.Decorator) -> click.Command:
-    top = cli.option("--top", type=click.IntRange(min=1), metavar="N", help="List the N best.")
-    everything = cli.option("--all", "all_members", is_flag=True, help="Cut no list short.")
+def _parser(*extra: parameters.Decorator) -> click.Command:
+    top = parameters.option("--top", type=click.IntRange(min=1), metavar="N", help="List the N best.")
     parser: Any = click.Command(None, add_help_option=False)
-    for decorate in (top, cli.overlap, cli.search, *extra, everything):
+    for decorate in (top, parameters.overlap, parameters.search, *extra, parameters.all_members):
         decorate(parser)
     return cast(click.Command, parser)
 
 
 RANK = _parser()
-SOLVE = _parser(cli.method, click.argument("named", metavar="METHOD", type=click.Choice(METHODS), required=False))
+SOLVE = _parser(parameters.method, click.argument("named", metavar="METHOD", type=parameters.METHOD, required=False))
 
 
 def read_options(parser: click.Command, argument: Source, workspace: Workspace) -> dict[str, Any]:
@@ -35,15 +32,7 @@ def read_options(parser: click.Command, argument: Source, workspace: Workspace) 
     options = {name: value for name, value in context.params.items() if value is not None}
     if "named" in options:
         options["method"] = options.pop("named")
-    wanted, barred = (read_keys(f"--{name}", options[name], workspace) for name in ("include", "exclude"))
-    # A file is a booked group, from which the excluded have dropped out.
-    booked = [key for key in wanted.filed if key not in barred.keys]
-    return options | {"include": booked + wanted.typed, "exclude": barred.keys}
-
-
-def read_keys(name: str, arguments: list[str], workspace: Workspace) -> KeyArguments:
-    users = workspace.model().users if workspace.users is None else workspace.users
-    return KeyArguments.read(name, arguments, users)
+    return options | {name: each.keys for name, each in read_key_options(options, workspace).items()}
 
 
 def words_after(parser: click.Command, earlier: list[str]) -> list[str]:

@@ -14,7 +14,6 @@ from grouprec_dsl.workspace.workspace import Workspace
 
 INPUT = "<input>"
 """The name of typed text. It has no folder, so the paths in it are relative to the current one."""
-MOST_WARNINGS = 5
 MOST_PROBED = 5
 SEARCH_SECONDS = 1.5
 
@@ -80,7 +79,7 @@ class Session:
             raise GrcError(*errors)
         known = set(before.check() if before else ())
         new = [each for each in diagnostics if each not in known]
-        terminal.show_diagnostics(self.errors, (each for each in new if each not in in_cells), MOST_WARNINGS)
+        terminal.show_diagnostics(self.errors, (each for each in new if each not in in_cells), terminal.MOST_WARNINGS)
         terminal.show_diagnostics(self.errors, [each for each in new if each in in_cells][:1])
 
     def _try(self, statements: tuple[nodes.Statement, ...], kept: bool = True) -> Workspace:

@@ -1,18 +1,16 @@
 """Reads entries from a terminal or a pipe, and runs each."""
 
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
-
-import click
 
 from grouprec_dsl.app import terminal
 from grouprec_dsl.app.exits import Exit
+from grouprec_dsl.app.files import stdin_lines
 from grouprec_dsl.app.repl import commands, display
 from grouprec_dsl.app.repl.entries import entries
 from grouprec_dsl.app.repl.session import INPUT, Session
 from grouprec_dsl.app.terminal.text import say
-from grouprec_dsl.diagnostics import GrcError, Source, error
+from grouprec_dsl.diagnostics import GrcError, Source
 from grouprec_dsl.workspace.workspace import Workspace
 
 
@@ -45,19 +43,12 @@ def _run_script(session: Session) -> int:
     """Goes on after a line that fails, as a person would; the exit status tells of it."""
     status = Exit.OK
     with suppress(EOFError):
-        for entry in entries(_piped_lines()):
+        for entry in entries(line.removesuffix("\n") for line in stdin_lines()):
             status = status if _execute(session, entry) else Exit.BAD_INPUT
     return status
 
 
-def _piped_lines() -> Iterator[str]:
-    try:
-        yield from (line.removesuffix("\n") for line in click.open_file("-", encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise error(Source("stdin").span, "this is not text in UTF-8") from None
-
-
-def _meant(session: Session, entry: str) -> str | None:
+def _bare_command(session: Session, entry: str) -> str | None:
     """A command that is typed alone without its colon, or as other shells spell it. A column of that name wins."""
     word = entry.strip().removesuffix(";").lower()
     command = ":" + word.removeprefix("\\")
@@ -72,7 +63,7 @@ def _execute(session: Session, entry: str) -> bool:
             commands.run(session, entry)
         elif entry.startswith("?"):
             session.ask(Source(INPUT, entry[1:].lstrip()))
-        elif command := _meant(session, entry):
+        elif command := _bare_command(session, entry):
             commands.run(session, command)
         else:
             session.keep(Source(INPUT, entry))

@@ -33,7 +33,7 @@ def show_why(console: Console, why: Why) -> None:
     heading(console, other[0].upper() + other[1:])
     show_exchange(console, why.leaving, why.joining, second)
     lost = {(v.text, v.owner) for v in first.constraints if not v.holds}
-    if newly := wording.folded(v for v in second.constraints if not v.holds and (v.text, v.owner) not in lost):
+    if newly := wording.verdict_rows(v for v in second.constraints if not v.holds and (v.text, v.owner) not in lost):
         heading(console, "It would also give up")
         grid(console, [[phrase(row.first.text), phrase(listed(row.owners, 1), "dim", WIDEST_ITEM)] for row in newly])
     if not (why.best.proven and why.alternative.proven):

@@ -11,6 +11,8 @@ from grouprec_dsl.app.terminal.text import escaped, safe
 from grouprec_dsl.diagnostics import Diagnostic, Span
 
 MOST_SHOWN = 200
+MOST_WARNINGS = 5
+"""Beside an answer, which more of them would push off the screen."""
 COLOURS = {"error": "bold red", "warning": "bold yellow"}
 
 

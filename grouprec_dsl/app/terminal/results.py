@@ -6,8 +6,9 @@ from rich.console import Console
 from rich.text import Text
 
 from grouprec_dsl.app import wording
-from grouprec_dsl.app.terminal.text import GAP, grid, heading, mark, phrase, say
-from grouprec_dsl.app.wording import Roster, Row, counted, figure, listed
+from grouprec_dsl.app.roster import Roster
+from grouprec_dsl.app.terminal.text import GAP, WIDEST_CELL, grid, heading, mark, phrase, say
+from grouprec_dsl.app.wording import VerdictRow, counted, figure, listed
 from grouprec_dsl.workspace.results import Eligibility, Group, Result
 
 STYLES = {"optimal": "green", "feasible": "green", "broken": "red", "infeasible": "red", "unknown": "yellow"}
@@ -15,7 +16,6 @@ LARGEST_WHOLE_ROSTER = 40
 ROWS_OF_A_LARGE_ROSTER = 10
 MOST_KEYS = 200
 MOST_ROWS = 10
-WIDEST_CELL = 24
 
 
 def show_result(console: Console, result: Result, all_members: bool = False) -> None:
@@ -37,7 +37,7 @@ def show_group(console: Console, result: Result, group: Group, number: int | Non
     """The first group in full; a later one by how it differs from the first."""
     objective = "" if group.objective is None else f", objective {figure(group.objective)}"
     heading(console, "Members" if number is None else f"Group {number}{objective}")
-    rows = wording.folded(group.constraints)
+    rows = wording.verdict_rows(group.constraints)
     if number in (None, 1) or all_members:
         _show_members(console, result, group, all_members)
         _show_holding(console, [row for row in rows if row.first.holds], all_members)
@@ -84,11 +84,11 @@ def _whose(owners: Sequence[str]) -> Text:
     return phrase(owners[0] if len(owners) == 1 else counted(len(owners), "user") if owners else "", "dim", WIDEST_CELL)
 
 
-def _verdict_cells(console: Console, row: Row) -> list[Text]:
+def _verdict_cells(console: Console, row: VerdictRow) -> list[Text]:
     return [mark(console, row.first.holds, row.first.soft), phrase(row.first.text), Text(row.value, "cyan")]
 
 
-def _show_holding(console: Console, rows: list[Row], all_rows: bool) -> None:
+def _show_holding(console: Console, rows: list[VerdictRow], all_rows: bool) -> None:
     organisers, personal = [row for row in rows if not row.owners], [row for row in rows if row.owners]
     shown = personal if all_rows or len(personal) <= MOST_ROWS + 1 else personal[:MOST_ROWS]
     for title, section in (("Constraints met", organisers), ("Members' own constraints met", shown)):
@@ -99,7 +99,7 @@ def _show_holding(console: Console, rows: list[Row], all_rows: bool) -> None:
         grid(console, [[mark(console, True), Text(f"and {hidden:,} more", "dim")]], wrap=1)
 
 
-def _show_broken(console: Console, rows: list[Row], all_owners: bool) -> None:
+def _show_broken(console: Console, rows: list[VerdictRow], all_owners: bool) -> None:
     lines = []
     for row in rows:
         origin = _origin(row.owners, row.first.file, row.first.line, all_owners)

@@ -11,6 +11,7 @@ from rich.text import Text
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _JOINT = re.compile(r", | (?=(?:with|where|per|and|or|worth|priority) )")
 LONGEST_PHRASE = 240
+WIDEST_CELL = 24
 NARROWEST_COLUMN = 16
 GAP = "  "
 
