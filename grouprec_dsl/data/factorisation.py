@@ -33,7 +33,7 @@ class Observed:
 
 
 @dataclass(frozen=True)
-class Model:
+class Factors:
     """A rater's coordinates are (bias, 1, factors…) and an item's (1, bias, factors…), one coordinate a row."""
 
     mean: float
@@ -46,7 +46,7 @@ class Model:
         return self.mean + self.scale * np.asarray(products, np.float64)
 
 
-def fit(observed: Observed, rank: int) -> Model:
+def fit(observed: Observed, rank: int) -> Factors:
     """Rank 0 gives the biases alone."""
     mean, scale = float(observed.values.mean()), float(observed.values.std()) or 1.0
     raters = _Side(observed.raters, observed.items, observed.shape[0], rank, constant=1)
@@ -64,7 +64,7 @@ def fit(observed: Observed, rank: int) -> Model:
             raters.learn_priors()
             items.learn_priors()
             live = live[(live < 2) | (raters.strength(live) * items.strength(live) > _NEGLIGIBLE**2)]
-    return Model(mean, scale, raters.means[live], items.means[live])
+    return Factors(mean, scale, raters.means[live], items.means[live])
 
 
 class _Side:

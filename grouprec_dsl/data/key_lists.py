@@ -8,12 +8,13 @@ from grouprec_dsl.data.keys import referring_column
 from grouprec_dsl.data.layout import Header
 from grouprec_dsl.data.loading import NO_OPTIONS, is_delimited, read_file
 from grouprec_dsl.data.records import parse_json
+from grouprec_dsl.data.strings import FORMULA_START
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.data.text import read_text
 from grouprec_dsl.diagnostics import Source, error
 from grouprec_dsl.names import column_name
 
-_GUARDED = re.compile(r"'(?=\s*[=+\-@])")
+_GUARDED = re.compile(f"'(?={FORMULA_START})")
 
 
 def read_keys(path: Path, users: Table) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from grouprec_dsl.data.dates import ORDERS, TIME_OF_DAY, readings
-from grouprec_dsl.data.numerals import CODE, CURRENCY, MARKS, is_number, read_numbers
+from grouprec_dsl.data.numerals import CODE, CURRENCY, LONGEST_VALUE, MARKS, is_number, read_numbers
 from grouprec_dsl.data.strings import blanked, first, lookup, places, quoted, trimmed
 from grouprec_dsl.data.vectors import EPOCH, FALSE, TRUE, UNKNOWN, Kind, Scalars, texts
 
@@ -100,7 +100,7 @@ def commonest_kind(cells: pl.Series) -> Kind:
 def _kind_of(cell: str) -> Kind:
     if cell.lower() in _YES_NO:
         return Kind.YES_NO
-    if len(cell) > 400 or not re.search(r"\d", cell):
+    if len(cell) > LONGEST_VALUE or not re.search(r"\d", cell):
         return Kind.TEXT
     if is_number(cell):
         return Kind.NUMBER

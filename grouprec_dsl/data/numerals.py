@@ -10,6 +10,8 @@ from grouprec_dsl.data.strings import blanked, by_distinct
 from grouprec_dsl.names import as_typed
 
 MARKS = (".", ",")
+# No number or date is longer, so the patterns are spared a longer text.
+LONGEST_VALUE = 400
 CURRENCY = (
     r"(?:US|CA|AU|NZ|HK|[ACRS])?\$|[£¥¢₠-₿]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|NZD|SEK|NOK|DKK|PLN|CZK|BRL|MXN|kr|zł"
 )
@@ -28,7 +30,7 @@ def read_numbers(cells: pl.Series, mark: str) -> pl.Series:
 
 
 def read_number(text: str, mark: str) -> float | None:
-    if len(text) > 400:
+    if len(text) > LONGEST_VALUE:
         return None
     text = as_typed(text)
     bracketed = text.startswith("(") and text.endswith(")")

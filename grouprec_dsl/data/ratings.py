@@ -35,11 +35,11 @@ class Ratings:
         self._lowest, self._highest = float(known.values.min()), float(known.values.max())
         self.rmse: float | None = None
         self.mean_rmse: float | None = None
-        self._model = fit(self._observed, self._choose_rank())
+        self._factors = fit(self._observed, self._choose_rank())
 
     def for_item(self, key: str | None) -> ItemScores:
         known = self._known.for_item(key).values
-        predictions = self._on_scale(self._model.predict(slice(len(known)), self._known.item_number(key)))
+        predictions = self._on_scale(self._factors.predict(slice(len(known)), self._known.item_number(key)))
         return ItemScores(np.where(np.isnan(known), predictions, known), np.isnan(known))
 
     def similarity(self, rows: Rows, owners: Rows) -> Floats:

@@ -15,6 +15,7 @@ from grouprec_dsl.data.columns import Cells, Column, ListCells, Sheet
 from grouprec_dsl.data.kinds import Spelling
 from grouprec_dsl.data.limits import MAX_ROWS, check_limit, check_shape
 from grouprec_dsl.data.strings import PADDING
+from grouprec_dsl.data.text import with_line_feeds
 from grouprec_dsl.data.vectors import Rows
 from grouprec_dsl.diagnostics import Source, Span, error
 from grouprec_dsl.names import column_name
@@ -59,7 +60,7 @@ def read_json(text: str, name: str, spelling: Spelling) -> Sheet:
 
 
 def read_json_lines(text: str, name: str, spelling: Spelling) -> Sheet:
-    source, start = Source(name, text.replace("\r\n", "\n").replace("\r", "\n")), 0
+    source, start = Source(name, with_line_feeds(text)), 0
     records, numbers = [], []
     for number, line in enumerate(source.text.split("\n"), 1):
         if line.strip():

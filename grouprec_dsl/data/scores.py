@@ -47,11 +47,11 @@ class ListedScores:
         user_keys = _keys_in(user_column, rows)
         raters = users.rows_of(user_keys)
         strangers = np.flatnonzero(raters < 0)
-        raters[strangers] = len(users) + _number(user_keys.gather(strangers), users.index.case_matters)[0]
+        raters[strangers] = len(users) + _numbered(user_keys.gather(strangers), users.index.case_matters)[0]
         item_numbers, item_keys = np.zeros(len(rows), np.intp), pl.Series(dtype=pl.String)
         if item_column is not None:
             case_matters = items is not None and items.index.case_matters
-            item_numbers, item_keys = _number(_keys_in(item_column, rows), case_matters)
+            item_numbers, item_keys = _numbered(_keys_in(item_column, rows), case_matters)
         kept = _once_each(item_numbers * (raters.max(initial=0) + 1) + raters, rows, value_column)
 
         self.name = table.name
@@ -126,7 +126,7 @@ def _keys_in(column: Cells, rows: Rows) -> pl.Series:
     return keys
 
 
-def _number(keys: pl.Series, case_matters: bool) -> tuple[Rows, pl.Series]:
+def _numbered(keys: pl.Series, case_matters: bool) -> tuple[Rows, pl.Series]:
     """A number for each key, and a spelling for each number. Sorting makes them independent of the rows' order."""
     alike = comparable(keys, case_matters)
     firsts = alike.arg_unique()

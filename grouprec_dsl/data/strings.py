@@ -10,6 +10,8 @@ from grouprec_dsl.names import fold
 
 # Every kind of space, and the invisible characters that exports and web pages leave around a value.
 PADDING = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\0\u200b\u200e\u200f\ufeff"
+# How a cell begins if a spreadsheet would run it.
+FORMULA_START = r"\s*[=+\-@]"
 
 
 def trimmed(cells: pl.Series) -> pl.Series:

@@ -13,8 +13,11 @@ _ENCODING_HINT = 'save it as UTF-8, or name its encoding after the file, as in `
 
 def read_text(path: Path, span: Span | None = None) -> Source:
     """A text file, with every kind of line end as a line feed. `span` is blamed if it cannot be opened."""
-    text = read_decoded(path, None, span)
-    return Source(str(path), text.replace("\r\n", "\n").replace("\r", "\n"))
+    return Source(str(path), with_line_feeds(read_decoded(path, None, span)))
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: Path, span: Span | None = None) -> bytes:
@@ -36,10 +39,11 @@ def read_decoded(path: Path, encoding: str | None, span: Span | None) -> str:
     """A file in the stated encoding, or else in UTF-8, UTF-16 or cp1252."""
     content, name = read_bytes(path, span), str(path)
     if encoding is None:
-        # The first that fits, not the likeliest: the library's scoring takes a UTF-8 minus sign for cp1252.
-        matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-        match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-        if match is None or str(match).count("\0", 0, 8) > 1:
+        # The first that fits: scoring a longer sample would take a UTF-8 minus sign for cp1252.
+        match = from_bytes(
+            content, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        ).best()
+        if match is None or str(match).count("\0", 0, 8) > 1:  # UTF-16 without its mark passes for UTF-8
             raise error(Source(name).span, "this is not text in UTF-8, UTF-16 or cp1252", _ENCODING_HINT)
         return str(match).removeprefix("\ufeff")
     try:

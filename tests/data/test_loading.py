@@ -181,3 +181,8 @@ def test_text_reads_alike_however_it_was_saved(encoding, write):
 def test_reading_text_loads_no_numeric_library():
     script = "import sys, grouprec_dsl.data.text; sys.exit('numpy' in sys.modules or 'polars' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_dashes_in_utf_8_are_not_taken_for_cp1252(write):
+    text = "id,x\nann,–5\nb,−3"
+    assert read_text(write(text)).text == text

@@ -8,12 +8,13 @@ from typing import TypeAlias
 
 from grouprec_dsl.app.export.answers import Answer, groups_of
 from grouprec_dsl.app.wording import cell_text
+from grouprec_dsl.data.strings import FORMULA_START
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.workspace.results import Result
 
 Records: TypeAlias = list[list[object]]
 
-_FORMULA = re.compile(r"\s*[=+\-@]")
+_FORMULA = re.compile(FORMULA_START)
 _SIGNED_NUMBER = re.compile(r"\s*[+-](?:[$€£]?[0-9.,]*[0-9](?:[eE][+-]?[0-9]+)?\s?[%$€£]?)?\s*")
 
 
