@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 
 from grouprec_dsl.names import column_name
 from grouprec_dsl.syntax.completion import Expected, expected_at
-from grouprec_dsl.syntax.printer import name, quote
+from grouprec_dsl.syntax.printer import quote, quote_name
 from grouprec_dsl.syntax.tokens import CLOSING_QUOTES
 from grouprec_dsl.workspace.suggestions import Suggestions
 
@@ -45,9 +45,9 @@ def _fitting(expected: Expected, start: str, quoted: bool, data: Suggestions) ->
         yield from ((quote(key), "item") for key in data.item_keys(start))
     word = column_name(start)
     if expected.user_column:
-        yield from ((name(each), "column") for each in _with_part(data.columns, word))
+        yield from ((quote_name(each), "column") for each in _with_part(data.columns, word))
     if expected.item_attribute:
-        yield from ((name(each), "attribute") for each in _with_part(data.attributes, word))
+        yield from ((quote_name(each), "attribute") for each in _with_part(data.attributes, word))
     yield from ((keyword, "keyword") for keyword in sorted(expected.keywords) if keyword.startswith(word))
 
 

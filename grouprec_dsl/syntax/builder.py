@@ -14,9 +14,8 @@ from grouprec_dsl.syntax.corrections import Edit, write
 from grouprec_dsl.syntax.limits import MAX_DEPTH
 from grouprec_dsl.syntax.literals import read_date, read_number, refuse_commas_in_numbers
 from grouprec_dsl.syntax.nodes import Column, Expression, Number, Quantity, Share, Text
-from grouprec_dsl.syntax.tokens import unquote
+from grouprec_dsl.syntax.tokens import unquote, usual_sign
 
-_SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "–": "-"}
 _QUANTITIES = {"LEAST": "at least", "MOST": "at most", "MORE": "more than", "FEWER": "fewer than"}
 
 
@@ -293,7 +292,7 @@ def _keyword(token: Token) -> Any:
 
 
 def _signs(tokens: Sequence[Token]) -> tuple[Any, ...]:
-    return tuple("contains" if each.type == "CONTAINS" else _SIGNS.get(each.value, each.value) for each in tokens)
+    return tuple("contains" if each.type == "CONTAINS" else usual_sign(each.value) for each in tokens)
 
 
 def _literal(node: Expression) -> Any:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from grouprec_dsl.syntax.grammar import Start, keywords_among, spellings, terminals_after
 from grouprec_dsl.syntax.nodes import Column, ItemAttribute, MyColumn
 from grouprec_dsl.syntax.outline import Piece, outline, unclosed_brackets
-from grouprec_dsl.syntax.tokens import CLOSING_QUOTES, Token, scan, unquote
+from grouprec_dsl.syntax.tokens import CLOSING_QUOTES, Token, scan, unquote, usual_sign
 
-_BEFORE_A_VALUE = {"=", "==", "!=", "<>", "≠", "<", "<=", "≤", ">", ">=", "≥", "contains", "substring"}
+_BEFORE_A_VALUE = {"=", "!=", "<", "<=", ">", ">=", "contains", "substring"}
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ def _compared_column(before: list[Token]) -> Column | MyColumn | ItemAttribute |
         words = [token.text.lower() for token in before[-2:]]
         operator_length = 2 if words == ["not", "in"] else 1 if words[-1:] == ["in"] else 0
     else:
-        operator_length = 1 if before and before[-1].text.lower() in _BEFORE_A_VALUE else 0
+        operator_length = 1 if before and usual_sign(before[-1].text.lower()) in _BEFORE_A_VALUE else 0
     operand = before[:-operator_length]
     if (
         not operand

@@ -5,8 +5,9 @@ import re
 from grouprec_dsl.diagnostics import GrcError, Span, error
 from grouprec_dsl.syntax.corrections import Edit, write
 from grouprec_dsl.syntax.grammar import first_misfit, keywords_among
+from grouprec_dsl.syntax.misfit import Misfit
 from grouprec_dsl.syntax.outline import BRACKETS, unclosed_brackets
-from grouprec_dsl.syntax.repairs import Misfit, best_repair
+from grouprec_dsl.syntax.repairs import best_repair
 from grouprec_dsl.syntax.tokens import CLOSING_QUOTES, Token, span_of
 
 _FUNCTIONS = ("avg", "sum", "min", "max", "count", "abs", "split")

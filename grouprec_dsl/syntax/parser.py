@@ -12,8 +12,8 @@ from grouprec_dsl.syntax.builder import Builder, too_deep
 from grouprec_dsl.syntax.explanations import explain
 from grouprec_dsl.syntax.grammar import Start, failure_position, lark_parser
 from grouprec_dsl.syntax.limits import MAX_CHARACTERS, MAX_DEPTH, MAX_ERRORS
+from grouprec_dsl.syntax.misfit import Misfit
 from grouprec_dsl.syntax.outline import Piece, carries_on, outline, unclosed_brackets
-from grouprec_dsl.syntax.repairs import Misfit
 from grouprec_dsl.syntax.tokens import Token, scan, span_of
 
 # No rule of the grammar holds more than this many symbols on the parser's stack for one level of nesting.

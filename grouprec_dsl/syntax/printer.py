@@ -29,7 +29,7 @@ def quote(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def name(column: str) -> str:
+def quote_name(column: str) -> str:
     """A column's name, in backquotes if it needs them."""
     return column if _PLAIN_NAME.fullmatch(column) else "`" + column.replace("`", "``") + "`"
 
@@ -71,11 +71,11 @@ def _set_up(node: nodes.Node) -> str:
             options = _clauses(sheet=sheet, encoding=encoding, dates=dates, decimal=decimal, key=key)
             return f"{role} from {path}{options}{_clause('with', _listed(side_tables))}"
         case nodes.Attribute(attribute, value):
-            return f"{name(attribute)} = {value}"
+            return f"{quote_name(attribute)} = {value}"
         case nodes.ConstraintsFrom(column):
             return f"constraints from {column}"
         case nodes.Let(column_name, value):
-            return f"let {name(column_name)} = {value}"
+            return f"let {quote_name(column_name)} = {value}"
         case nodes.Choose(fewest, most, item):
             size = most if fewest == most else f"at most {most}" if fewest == 1 else f"between {fewest} and {most}"
             return f"choose {size} {'user' if most == 1 else 'users'}{_clause('for', item)}"
@@ -132,11 +132,11 @@ def _expression(node: nodes.Expression) -> str:
         case nodes.ListOf(elements):
             return f"[{_listed(elements)}]"
         case nodes.Column(column):
-            return name(column)
+            return quote_name(column)
         case nodes.MyColumn(column):
-            return f"my.{name(column)}"
+            return f"my.{quote_name(column)}"
         case nodes.ItemAttribute(attribute):
-            return f"item.{name(attribute)}"
+            return f"item.{quote_name(attribute)}"
         case nodes.Negate(operand):
             return f"-{_operand(operand, _Binding.PRODUCT)}"
         case nodes.Arithmetic(operands, operators):

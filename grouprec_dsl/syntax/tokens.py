@@ -23,6 +23,7 @@ RESERVED_PATTERN = r"(?i:choose|include|prefer|m(?:ax|in)imi[sz]e|distinct|not|i
 
 CLOSING_QUOTES = {'"': '"', "'": "'", "`": "`"} | dict.fromkeys("“”„", "”“") | dict.fromkeys("‘’‚", "’‘")
 """For each opening quote, the marks that close it, the usual one first."""
+_USUAL_SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "–": "-"}
 
 _TOKEN = re.compile(
     "|".join(
@@ -56,6 +57,11 @@ def scan(text: str) -> Iterator[Token]:
 
 def span_of(source: Source, tokens: Sequence[Token]) -> Span:
     return Span(source, tokens[0].start, tokens[-1].end)
+
+
+def usual_sign(text: str) -> str:
+    """`!=` for `<>`, and the like. Any other text stays as it is."""
+    return _USUAL_SIGNS.get(text, text)
 
 
 def unquote(literal: str) -> str:

@@ -76,3 +76,6 @@ def test_ctrl_c_stops_a_solve_and_keeps_the_shell(start):
     answer(shell, "The search stopped", "Stopped by Ctrl-C")
     shell.send("? age > 90" + ENTER)
     answer(shell, "9 of 80 users")
+    shell.sendeof()
+    shell.expect(pexpect.EOF)
+    assert shell.wait() == 0

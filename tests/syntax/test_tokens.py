@@ -43,5 +43,6 @@ def test_rusts_regex_engine_finds_the_same_literals():
 
 
 def test_the_grammar_has_no_conflicts():
+    """A strict analysis raises on one."""
     grammar = lark_parser()
     LALR_Analyzer(ParserConf(grammar.rules, {}, grammar.options.start), strict=True).compute_lalr()

@@ -6,13 +6,13 @@ from functools import cache, cached_property
 
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.names import fold
-from grouprec_dsl.syntax.tokens import Token, scan, unquote
+from grouprec_dsl.syntax.tokens import Token, scan, unquote, usual_sign
 from grouprec_dsl.workspace.results import Culprit, Fix, Result, Verdict
 
 CROWD = 5
 """A value that so many users share singles nobody out."""
 HIDDEN = "…"
-_EQUALITIES = {"=", "==", "!=", "<>", "≠", "in"}
+_EQUALITIES = {"=", "!=", "in"}
 _JOINERS = {"and", "or", "where", "with", "if", "then", "else"}
 
 
@@ -90,7 +90,7 @@ class _Censor:
             value = unquote(token.text)
             if self.users.has_key(value):
                 return True
-        elif token.kind in ("number", "date") and ")" not in words and _EQUALITIES.intersection(words):
+        elif token.kind in ("number", "date") and ")" not in words and _EQUALITIES.intersection(map(usual_sign, words)):
             value = token.text
         else:
             return False
