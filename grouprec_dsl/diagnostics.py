@@ -1,7 +1,7 @@
 """Places in users' text, what is wrong there, and the error that carries it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import Literal
@@ -100,3 +100,8 @@ def did_you_mean(word: str, choices: Iterable[str], quote: str = "`") -> str | N
     word, spellings = word.casefold(), {choice.casefold(): choice for choice in choices}
     close = get_close_matches(word, spellings, n=1) or [each for each in spellings if word in _WORD.findall(each)]
     return f"did you mean {quote}{spellings[close[0]]}{quote}?" if close else None
+
+
+def first_of(shown: Sequence[str], total: int) -> str:
+    """The head of a list, and how long the rest is."""
+    return ", ".join(shown) + (f" and {total - len(shown):,} more" if total > len(shown) else "")

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
 
+from grouprec_dsl.diagnostics import first_of
 from grouprec_dsl.workspace.results import Exclusion, Figure, Group, Result, Verdict
 
 _WORTH = re.compile(r"\bworth\s+[0-9.]+$", re.IGNORECASE)
@@ -27,7 +28,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(keys: Sequence[str], most: int) -> str:
-    return ", ".join(keys) if len(keys) <= most + 1 else f"{', '.join(keys[:most])} and {len(keys) - most:,} more"
+    return first_of(keys if len(keys) <= most + 1 else keys[:most], len(keys))
 
 
 def place(file: str, line: int) -> str:

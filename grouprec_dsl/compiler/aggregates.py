@@ -8,11 +8,12 @@ from typing import TypeAlias
 import numpy as np
 
 from grouprec_dsl.compiler import expressions, formulas, operations
-from grouprec_dsl.compiler.decimals import LARGEST_WHOLE, rational
-from grouprec_dsl.compiler.formulas import ALWAYS, NEVER, ONE, Formula, Labels, Total, Weights, all_of, any_of
-from grouprec_dsl.compiler.scope import Scope
+from grouprec_dsl.compiler.decimals import LARGEST_WHOLE
+from grouprec_dsl.compiler.formulas import ALWAYS, NEVER, Formula, Labels, Total, all_of, any_of
+from grouprec_dsl.compiler.scope import FIRST, Scope
 from grouprec_dsl.compiler.typed import Typed, apply
-from grouprec_dsl.data.vectors import FALSE, TRUE, Floats, Kind, Lists, Rows, Scalars
+from grouprec_dsl.compiler.weights import fraction, labelling, lacking, meeting, numbers
+from grouprec_dsl.data.vectors import FALSE, TRUE, Kind, Rows
 from grouprec_dsl.diagnostics import GrcError, error, warning
 from grouprec_dsl.syntax import nodes
 
@@ -25,65 +26,6 @@ MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 def has_aggregate(node: nodes.Node) -> bool:
     return any(isinstance(each, nodes.Aggregate) for each in node.walk())
-
-
-def weigh(typed: Typed, copy: int, name: str, convert: Callable[[Scalars], Floats], indicator: bool = False) -> Weights:
-    copies = np.array([copy])
-
-    def at(rows: Rows) -> Floats:
-        values = convert(typed.scalars(rows, copies))
-        return values if len(values) == len(rows) else np.full(len(rows), values[0])
-
-    return Weights(f"{name}:{typed.signature(copy)}", at, formulas.INDICATOR if indicator else None)
-
-
-def meeting(condition: Typed | None, copy: int) -> Weights:
-    """1 for the users of whom the condition is true."""
-    return ONE if condition is None else weigh(condition, copy, "is", lambda x: (x.data == TRUE).astype(float), True)
-
-
-def lacking(value: Typed, copy: int) -> Weights:
-    return weigh(value, copy, "lacks", lambda x: x.missing.astype(float), True)
-
-
-def numbers(value: Typed, copy: int, sign: int, blank: float) -> Weights:
-    if value.complete:
-        return weigh(value, copy, str(sign), lambda x: sign * x.data)
-    return weigh(value, copy, f"{sign},{blank}", lambda x: np.where(x.missing, blank, sign * x.data))
-
-
-def fraction(value: Typed, copy: int) -> Fraction | None:
-    number = float(value.scalars(np.zeros(1, np.intp), np.array([copy])).data[0])
-    return None if np.isnan(number) else rational(number)
-
-
-def labelling(columns: Sequence[Typed], population: int, copy: int) -> Labels:
-    """Numbers each value, or combination of values, that occurs in the table."""
-    rows = np.arange(population)
-    codes = np.zeros(population, np.intp)
-    for column in columns:
-        vector = operations.spread(column.run(rows, np.array([copy])), len(rows))
-        places, values = vector.explode() if isinstance(vector, Lists) else (np.arange(len(rows)), vector)
-        places, data = places[~values.missing], values.data[~values.missing]
-        own = data if values.kind is Kind.TEXT else np.unique(data, return_inverse=True)[1]
-        rows, codes = rows[places], _renumbered(codes[places] * (int(own.max(initial=0)) + 1) + own)
-    count = int(codes.max(initial=-1)) + 1
-    if any(column.is_list for column in columns):
-        rows, codes = np.divmod(np.unique(rows * count + codes), max(1, count))
-    lengths = np.bincount(rows, minlength=population)
-    by_user = Lists(Scalars(Kind.NUMBER, codes), np.cumsum(lengths) - lengths, lengths)
-
-    def at(users: Rows) -> tuple[Rows, Rows]:
-        places, labels = by_user.take(users).explode()
-        return places, labels.data
-
-    return Labels(";".join(column.signature(copy) for column in columns), count, at)
-
-
-def _renumbered(codes: Rows) -> Rows:
-    if codes.max(initial=0) > 4 * len(codes):
-        return np.unique(codes, return_inverse=True)[1]
-    return np.asarray((np.cumsum(np.bincount(codes) > 0) - 1)[codes])
 
 
 def compared(difference: Total, comparator: str) -> Formula:
@@ -133,9 +75,7 @@ class Aggregates:
         if not has_aggregate(node):
             test = self._constant(node, expressions.condition(node, self.scope))
             truth = TRUE if wanted else FALSE
-            return lambda copy: (
-                ALWAYS if test.scalars(np.zeros(1, np.intp), np.array([copy])).data[0] == truth else NEVER
-            )
+            return lambda copy: ALWAYS if test.scalars(FIRST, np.array([copy])).data[0] == truth else NEVER
         match node := expressions.desugared(node):
             case nodes.Not(operand):
                 return self.condition(operand, not wanted)

@@ -8,7 +8,7 @@ from grouprec_dsl.compiler import expressions, references
 from grouprec_dsl.compiler.rules import Rule, compile_rule
 from grouprec_dsl.compiler.scope import FIRST, Environment, Owners, Scope
 from grouprec_dsl.data.vectors import FALSE, TRUE, UNKNOWN, Rows
-from grouprec_dsl.diagnostics import Diagnostic, GrcError, warning
+from grouprec_dsl.diagnostics import Diagnostic, GrcError, first_of, warning
 from grouprec_dsl.syntax import nodes
 
 
@@ -94,6 +94,6 @@ def _owners_fail_themselves(rule: Rule) -> list[Diagnostic]:
     copies = copies[test.scalars(owners.rows[copies], copies).data == FALSE]
     if not len(copies):
         return []
-    who = f'"{table.keys(owners.rows[copies[:1]])[0]}"' + (f" and {len(copies) - 1:,} more" if len(copies) > 1 else "")
+    who = first_of([f'"{table.keys(owners.rows[copies[:1]])[0]}"'], len(copies))
     message = f"this is asked of the owner too, and {who} cannot meet it"
     return [warning(owners.locate(int(copies[0])), message, "to leave the owner out, write `others have …`")]

@@ -10,6 +10,7 @@ import polars as pl
 
 from grouprec_dsl.compiler.blocks import Compiled
 from grouprec_dsl.compiler.scope import Environment, Owners
+from grouprec_dsl.data.kinds import present
 from grouprec_dsl.data.table import Table
 from grouprec_dsl.data.vectors import Rows, ranges
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span, error
@@ -38,7 +39,7 @@ def only_constraints(program: nodes.Program) -> list[nodes.Constraint]:
 
 
 @dataclass(frozen=True)
-class Cells:
+class CompiledCells:
     """The column's rules. With `invalid`, the users whose cells have errors."""
 
     compiled: Compiled
@@ -71,7 +72,7 @@ class ConstraintsColumn:
             shapes[_shape(text)].append(statement)
         self.shapes = list(shapes.values())
 
-    def compile(self, environment: Environment, every_error: bool) -> Cells:
+    def compile(self, environment: Environment, every_error: bool) -> CompiledCells:
         """Call with one item after another: what does not depend on the item is compiled once."""
         compiled, invalid, errors = Compiled(), [self.rows[:0]], 0
         for shape, statements in enumerate(self.shapes):
@@ -83,10 +84,10 @@ class ConstraintsColumn:
                     errors += 1
                     invalid.append(self._owners(family.statements).rows)
                 if errors >= MOST_ERRORS and not every_error:
-                    return Cells(compiled, np.unique(np.concatenate(invalid)))
+                    return CompiledCells(compiled, np.unique(np.concatenate(invalid)))
             if not any(family.compiled.uses_item for family in families):
                 self._unchanging[shape] = families
-        return Cells(compiled, np.unique(np.concatenate(invalid)))
+        return CompiledCells(compiled, np.unique(np.concatenate(invalid)))
 
     def _families(self, statements: list[int], environment: Environment) -> Iterator[_Family]:
         """Halves a family that fails, until each error is that of one statement, with its own place."""
@@ -149,8 +150,8 @@ class ConstraintsColumn:
 def _statements(cells: pl.Series) -> pl.DataFrame:
     """Each distinct statement, with the rows that have it."""
     cell, statement = pl.col("cell"), pl.col("statement")
-    frame = pl.DataFrame({"cell": cells}).with_row_index("row").drop_nulls()
-    frame = frame.filter(~cell.str.strip_chars().is_in(["?", "#N/A"])).group_by("cell", maintain_order=True).agg("row")
+    frame = pl.DataFrame({"cell": present(cells.str.strip_chars())}).with_row_index("row").drop_nulls()
+    frame = frame.group_by("cell", maintain_order=True).agg("row")
     plain = frame.filter(~cell.str.contains(NEEDS_THE_PARSER)).with_columns(statement=cell.str.extract_all(STATEMENT))
     rest = frame.filter(cell.str.contains(NEEDS_THE_PARSER))
     split = pl.Series([_split_by_parser(text) for text in rest["cell"]], dtype=pl.List(pl.String))

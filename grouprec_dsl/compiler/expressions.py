@@ -8,8 +8,8 @@ import numpy as np
 
 from grouprec_dsl.compiler import operations, references
 from grouprec_dsl.compiler.decimals import FIRST_DAY, LARGEST_WHOLE, LAST_DAY
+from grouprec_dsl.compiler.effort import nested_ranges
 from grouprec_dsl.compiler.scope import Scope
-from grouprec_dsl.compiler.sizes import nested_ranges
 from grouprec_dsl.compiler.typed import Typed, apply, constant
 from grouprec_dsl.data.vectors import EPOCH, Kind, Scalars, Vector
 from grouprec_dsl.diagnostics import Span, did_you_mean, error

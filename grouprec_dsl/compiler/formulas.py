@@ -44,6 +44,10 @@ class Weights:
 ONE = Weights("1", lambda rows: np.ones(len(rows)), (1, 1))
 
 
+def among(users: Rows) -> Weights:
+    return Weights(f"in{sorted(users.tolist())}", lambda rows: np.isin(rows, users).astype(float), INDICATOR)
+
+
 def named(user: int) -> Weights:
     return Weights(f"#{user}", lambda rows: (rows == user).astype(float), INDICATOR)
 

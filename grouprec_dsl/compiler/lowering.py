@@ -14,15 +14,12 @@ from grouprec_dsl.compiler.aggregates import (
     Amount,
     Ground,
     compared,
-    fraction,
     has_aggregate,
-    lacking,
-    meeting,
-    numbers,
 )
 from grouprec_dsl.compiler.formulas import NEVER, ONE, SIZE, Formula, Total, Weights, all_of
 from grouprec_dsl.compiler.scope import Scope
 from grouprec_dsl.compiler.typed import Typed, apply
+from grouprec_dsl.compiler.weights import fraction, lacking, meeting, numbers
 from grouprec_dsl.data.vectors import TRUE, Kind, Mask
 from grouprec_dsl.diagnostics import error
 from grouprec_dsl.syntax import nodes
@@ -123,7 +120,7 @@ def _everyone(condition: nodes.Expression, scope: Scope) -> Lowered:
     test = expressions.condition(condition, scope)
     warnings = len(scope.warnings)
     parts = [_of_all(each, scope) for part in expressions.conjuncts(condition) for each in _without_abs(part, scope)]
-    del scope.warnings[warnings:]
+    del scope.warnings[warnings:]  # The parts repeat those of the whole.
 
     def gauge(copy: int) -> Gauge | None:
         return Gauge(Amount(_count_of(meeting(test, copy))), Amount(Total.of(SIZE))) if test.per_member else None
@@ -229,7 +226,7 @@ def _refuse_mixed_range(quantity: nodes.Quantity) -> None:
 def _but_the_owner(include: nodes.Include, scope: Scope) -> Callable[[int], Weights]:
     if not include.others:
         return lambda copy: ONE
-    references.owner_of_copy(scope)
+    references.owner_of_copy(scope)  # So that no two owners share a formula.
     return lambda copy: ~formulas.named(int(scope.owners.rows[copy]))
 
 

@@ -11,7 +11,7 @@ import polars as pl
 from grouprec_dsl.data.columns import Cells, Column, Sheet, single
 from grouprec_dsl.data.strings import PADDING, beyond_ascii, first, folded, places, quoted, trimmed
 from grouprec_dsl.data.vectors import Rows
-from grouprec_dsl.diagnostics import Diagnostic, GrcError, Span, did_you_mean, error, warning
+from grouprec_dsl.diagnostics import Diagnostic, GrcError, Span, did_you_mean, error, first_of, warning
 from grouprec_dsl.names import as_typed, column_name, fold
 
 Role: TypeAlias = Literal["users", "items", "scores", "ratings"]
@@ -133,5 +133,5 @@ def unmatched(column: Cells, rows: Rows, outcome: str) -> list[Diagnostic]:
     if not len(rows):
         return []
     keys = trimmed(column.text.gather(rows)).fill_null("").unique(maintain_order=True)
-    listed = ", ".join(map(quoted, keys[:5])) + (f" and {len(keys) - 5:,} more" if len(keys) > 5 else "")
+    listed = first_of([quoted(key) for key in keys[:5]], len(keys))
     return [warning(column.place(rows[0]).span, f"{outcome}: {listed}")]

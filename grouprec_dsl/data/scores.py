@@ -1,5 +1,6 @@
 """Scores that a file lists, one row for each user and item."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -22,6 +23,13 @@ class ItemScores:
 
 
 class Scores(Protocol):
+    rmse: float | None
+    mean_rmse: float | None
+
+    @property
+    def similarity(self) -> Callable[[Rows, Rows], Floats] | None:
+        """None unless the scores come from ratings, as are the two errors above."""
+
     @property
     def item_keys(self) -> tuple[str, ...]:
         """Empty if the file has no item column."""
@@ -39,6 +47,10 @@ class ListedScores:
     A rater is a row of the user table, or a higher number for someone who is not in it. `noun` is `score` or
     `rating`.
     """
+
+    rmse: float | None = None
+    mean_rmse: float | None = None
+    similarity = None
 
     def __init__(self, table: Table, users: Table, items: Table | None, noun: str) -> None:
         user_column, item_column, value_column = _choose_columns(table, users, items, noun)

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from enum import Enum
 from fractions import Fraction
 
-import numpy as np
-
 from grouprec_dsl.compiler import formulas
 from grouprec_dsl.compiler.problem import Problem
 from grouprec_dsl.data.vectors import Rows
@@ -43,10 +41,7 @@ def best_groups(
 
 def apart_from(members: Rows, overlap: int | None) -> formulas.Formula:
     """Holds of the groups that differ from this one, and share at most `overlap` members with it."""
-    inside = formulas.Weights(
-        f"in{sorted(members.tolist())}", lambda rows: np.isin(rows, members).astype(float), formulas.INDICATOR
-    )
-    shared = formulas.Total.of(formulas.Sum(inside))
+    shared = formulas.Total.of(formulas.Sum(formulas.among(members)))
     if overlap is not None and overlap < len(members):
         return formulas.positive(formulas.Total((), Fraction(overlap)) - shared, strict=False)
     changes = formulas.Total.of(formulas.SIZE) - shared * 2 + formulas.Total((), Fraction(len(members)))

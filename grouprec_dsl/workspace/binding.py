@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Bound:
+class BoundStatements:
     """Statements bound to the users and one item."""
 
     environment: Environment
@@ -54,7 +54,7 @@ class Binding:
         same_data = self.users is other.users and self.scores is other.scores
         return same_data and (self.lets, self.constraints_from) == (other.lets, other.constraints_from)
 
-    def environment(self, item: Item | None) -> Bound:
+    def environment(self, item: Item | None) -> BoundStatements:
         """Without any constraints yet."""
         derived, predicted = dict(self._derived), None
         if self.scores is not None:
@@ -66,11 +66,13 @@ class Binding:
                 derived["score"], predicted = Derived(Scalars(Kind.NUMBER, scores.values), True), scores.predicted
         users = Columns(self.users, derived, known=self.users is not None)
         environment = Environment(
-            users, item.attributes if item else None, has_subset, getattr(self.scores, "similarity", None)
+            users, item.attributes if item else None, has_subset, self.scores.similarity if self.scores else None
         )
-        return Bound(environment, Compiled(diagnostics=self._derive(derived, environment)), predicted=predicted)
+        return BoundStatements(
+            environment, Compiled(diagnostics=self._derive(derived, environment)), predicted=predicted
+        )
 
-    def bind(self, statements: Sequence[nodes.Block | nodes.Constraint], item: Item | None) -> Bound:
+    def bind(self, statements: Sequence[nodes.Block | nodes.Constraint], item: Item | None) -> BoundStatements:
         with self._lock:
             bound = self.environment(item)
             for statement in statements:
@@ -120,7 +122,7 @@ class Binding:
     def constraints_column(self) -> str:
         return column_name(self.constraints_from.name) if self.constraints_from else "constraints"
 
-    def _bind_cells(self, bound: Bound) -> None:
+    def _bind_cells(self, bound: BoundStatements) -> None:
         name = self.constraints_column
         if self.users is None:
             return

@@ -33,7 +33,7 @@ class Catalogue:
             for key, attributes in values.items()
         }
         for item in written:
-            if table is not None and table.rows_of([item.key.value])[0] >= 0:
+            if table is not None and table.has_key(item.key.value):
                 raise error(item.key.span, f"{table.name} has an item with this key too", "keep one of them")
         if table is None and not written:
             self._written = {fold(key): Item(key, Columns()) for key in scored}

@@ -13,8 +13,8 @@ from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 from distributed.client import ClosedClientError
 
 from grouprec_dsl.diagnostics import Source, error
-from grouprec_dsl.workspace.departures import Attempt, Departure, Planner
 from grouprec_dsl.workspace.executors import Workers
+from grouprec_dsl.workspace.item_tasks import Attempt, ItemTask, Planner
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
@@ -59,7 +59,7 @@ def on_cluster(planner: Planner, address: str) -> Iterator[Workers]:
                     client.unregister_worker_plugin(name)
 
 
-def _attempt(name: str, departure: Departure) -> Attempt:
+def _attempt(name: str, task: ItemTask) -> Attempt:
     delivery = get_worker().plugins[name]
     assert isinstance(delivery, Delivery)
-    return delivery.planner.attempt(departure, delivery.stop)
+    return delivery.planner.attempt(task, delivery.stop)

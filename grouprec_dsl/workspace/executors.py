@@ -18,7 +18,7 @@ from typing import Any
 
 from grouprec_dsl.diagnostics import Source, error
 from grouprec_dsl.solver.outcome import Cancel
-from grouprec_dsl.workspace.departures import Attempt, Departure, Planner
+from grouprec_dsl.workspace.item_tasks import Attempt, ItemTask, Planner
 
 AHEAD_PER_WORKER = 4
 POLL_SECONDS = 0.05
@@ -26,28 +26,28 @@ POLL_SECONDS = 0.05
 
 @dataclass
 class Workers:
-    submit: Callable[[Departure], "Future[Attempt]"]
+    submit: Callable[[ItemTask], "Future[Attempt]"]
     count: int
     is_lost: Callable[[], bool] = lambda: False
     """For workers whose futures never end once the connection does."""
-    _futures: dict[Departure, "Future[Attempt]"] = field(default_factory=dict)
+    _futures: dict[ItemTask, "Future[Attempt]"] = field(default_factory=dict)
 
-    def attempt(self, departure: Departure, upcoming: Iterable[Departure], cancel: Cancel | None) -> Attempt | None:
+    def attempt(self, task: ItemTask, upcoming: Iterable[ItemTask], cancel: Cancel | None) -> Attempt | None:
         """None if cancelled."""
-        wanted = [departure, *islice(upcoming, AHEAD_PER_WORKER * self.count)]
-        self.drop(each for each in self._futures if each.bookings != departure.bookings)
+        wanted = [task, *islice(upcoming, AHEAD_PER_WORKER * self.count)]
+        self.drop(each for each in self._futures if each.earlier != task.earlier)
         self._futures |= {each: self.submit(each) for each in wanted if each not in self._futures}
-        while not wait([self._futures[departure]], POLL_SECONDS).done:
+        while not wait([self._futures[task]], POLL_SECONDS).done:
             if cancel and cancel.is_set():
                 return None
             if self.is_lost():
                 raise ConnectionError("the connection was lost")
-        return self._futures.pop(departure).result()
+        return self._futures.pop(task).result()
 
-    def drop(self, departures: Iterable[Departure] | None = None) -> None:
+    def drop(self, tasks: Iterable[ItemTask] | None = None) -> None:
         """Those that have not started never will. All of them, unless told."""
-        for departure in list(self._futures if departures is None else departures):
-            self._futures.pop(departure).cancel()
+        for task in list(self._futures if tasks is None else tasks):
+            self._futures.pop(task).cancel()
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,8 @@ class Parcel:
     stop: threading.Event = field(default_factory=threading.Event)
     """Reaches only the workers that are threads."""
 
-    def attempt(self, departure: Departure) -> Attempt:
-        return self.planner.attempt(departure, self.stop)
+    def attempt(self, task: ItemTask) -> Attempt:
+        return self.planner.attempt(task, self.stop)
 
     @cached_property
     def _pickled(self) -> bytes:
@@ -77,7 +77,7 @@ def _unpack(pickled: bytes) -> Parcel:
 @contextmanager
 def on_executor(planner: Planner, executor: Executor) -> Iterator[Workers]:
     parcel = Parcel(planner)
-    workers = Workers(lambda departure: executor.submit(parcel.attempt, departure), os.cpu_count() or 1)
+    workers = Workers(lambda task: executor.submit(parcel.attempt, task), os.cpu_count() or 1)
     try:
         yield workers
     finally:
@@ -92,7 +92,7 @@ def in_processes(planner: Planner, jobs: int) -> Iterator[Workers]:
     stop = context.Event()
     pool = ProcessPoolExecutor(jobs, context, _start_process, (Parcel(planner), stop))
     try:
-        yield Workers(lambda departure: pool.submit(_attempt_in_process, departure), jobs)
+        yield Workers(lambda task: pool.submit(_attempt_in_process, task), jobs)
     except BrokenExecutor:
         hint = 'it may have run out of memory; a script must call rank under `if __name__ == "__main__":`'
         raise error(Source("jobs").span, "a worker process ended without an answer", hint) from None
@@ -101,7 +101,7 @@ def in_processes(planner: Planner, jobs: int) -> Iterator[Workers]:
         pool.shutdown(cancel_futures=True)
 
 
-_in_this_process: Callable[[Departure], Attempt]
+_in_this_process: Callable[[ItemTask], Attempt]
 
 
 def _start_process(parcel: Parcel, stop: Cancel) -> None:
@@ -110,5 +110,5 @@ def _start_process(parcel: Parcel, stop: Cancel) -> None:
     _in_this_process = partial(parcel.planner.attempt, cancel=stop)
 
 
-def _attempt_in_process(departure: Departure) -> Attempt:
-    return _in_this_process(departure)
+def _attempt_in_process(task: ItemTask) -> Attempt:
+    return _in_this_process(task)

@@ -65,7 +65,7 @@ class Reach:
 
 
 @dataclass(frozen=True)
-class Measure:
+class AggregateValue:
     """What an aggregate comes to."""
 
     text: str
@@ -90,7 +90,7 @@ class Judgement:
     verdicts: tuple[Verdict, ...]
 
 
-Finding: TypeAlias = Matches | Summary | Constant | Measure | GroupValue | Judgement | Diagnostic
+Finding: TypeAlias = Matches | Summary | Constant | AggregateValue | GroupValue | Judgement | Diagnostic
 
 
 @dataclass(frozen=True)

@@ -22,8 +22,9 @@ def fixes(inquiry: Inquiry, clause: Clause) -> list[Fix]:
     if any(objective and rule is objective.known for rule, _ in clause.wordings):
         return []
     rest = inquiry.without(clause)
-    if isinstance(witness := inquiry.group_for(rest), bool):
+    if not (found := inquiry.search(rest).groups):
         return [] if clause.among is None else fixes(inquiry, replace(clause, among=None))
+    witness = found[0].members
     if clause is inquiry.size:
         return [Fix(clause.text, text) for text in _nearest_size(inquiry, rest, len(witness))]
     nearest = (_nearest(inquiry, threshold, clause, rest, witness) for threshold in thresholds(clause.text))

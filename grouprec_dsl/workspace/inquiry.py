@@ -9,7 +9,7 @@ from grouprec_dsl.compiler.closures import Groups
 from grouprec_dsl.compiler.problem import Problem
 from grouprec_dsl.compiler.rules import Rule
 from grouprec_dsl.data.vectors import Mask, Rows
-from grouprec_dsl.solver.outcome import Budget
+from grouprec_dsl.solver.outcome import Budget, Found, Outcome
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.workspace.model import Model
 
@@ -51,7 +51,7 @@ class Inquiry:
                 )
         # Early clauses are blamed first. A conflict that must hold at every size takes many more of them to state.
         self.clauses = [self.size, *clauses.values()]
-        self.witnesses: list[Rows] = []
+        self.witnesses: list[Found] = []
 
     def only(self, clauses: Sequence[Clause]) -> Problem:
         sizes, kept = range(1, self.problem.population + 1), dict[Rule, Mask]()
@@ -74,28 +74,26 @@ class Inquiry:
         rest = [each for each in self.clauses if each.wordings is not clause.wordings]
         return self.only(rest if clause.among is None else [*rest, replace(clause, among=~clause.among)])
 
-    def group_for(self, problem: Problem, share: float = 0.5) -> Rows | bool:
-        """A group; or True if there is none, and False if time ran out first."""
+    def search(self, problem: Problem, share: float = 0.5) -> Outcome:
         from grouprec_dsl.solver.exact.stages import exact
 
-        for members in self.witnesses[:-4:-1]:
-            if problem.assess(Groups(members))[0][0]:
-                return members
+        for witness in self.witnesses[:-4:-1]:
+            if problem.assess(Groups(witness.members))[0][0]:
+                return Outcome([witness], True, None)
         outcome = exact(problem, self.budget.share(share))
-        if not outcome.groups:
-            self.certain &= outcome.proven
-            return outcome.proven
-        self.witnesses.append(outcome.groups[0].members)
-        return self.witnesses[-1]
+        self.certain &= outcome.proven or bool(outcome.groups)
+        self.witnesses += outcome.groups
+        return outcome
 
     def contradict(self, clauses: list[Clause]) -> bool:
         if self.budget.spent:
             self.certain = False
             return False
-        return self.group_for(self.only(clauses)) is True
+        outcome = self.search(self.only(clauses))
+        return outcome.proven and not outcome.groups
 
     def works(self, problem: Problem) -> bool:
-        return not isinstance(self.group_for(problem, share=0.2), bool)
+        return bool(self.search(problem, share=0.2).groups)
 
     def owner_keys(self, clause: Clause) -> tuple[str, ...]:
         return () if clause.is_organisers else tuple(self.model.users.keys(clause.owners()))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grouprec_dsl.compiler import aggregates, expressions, formulas
+from grouprec_dsl.compiler import expressions, formulas, weights
 from grouprec_dsl.compiler.problem import Problem, Relax
 from grouprec_dsl.compiler.references import unknown_key
 from grouprec_dsl.compiler.rules import Objective, compile_objective, compile_rule
@@ -16,7 +16,7 @@ from grouprec_dsl.data.vectors import Rows
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span, error
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.parser import parse
-from grouprec_dsl.workspace.binding import Binding, Bound
+from grouprec_dsl.workspace.binding import Binding, BoundStatements
 from grouprec_dsl.workspace.catalogue import Item
 from grouprec_dsl.workspace.setup import SetUp
 
@@ -30,7 +30,7 @@ DEFAULT_OBJECTIVE = "maximize sum(score)"
 class Model:
     setup: SetUp
     binding: Binding
-    bound: Bound
+    bound: BoundStatements
     item: Item | None
     objective: Objective | None
     diagnostics: list[Diagnostic]
@@ -82,7 +82,7 @@ class Model:
         """NaN where missing; None if the users have no score, or one that is not a number and is not used."""
         scope = Scope(self.bound.environment, Owners.of(nodes.Column("score")))
         try:
-            return aggregates.numbers(expressions.number(nodes.Column("score"), scope), 0, 1, np.nan)
+            return weights.numbers(expressions.number(nodes.Column("score"), scope), 0, 1, np.nan)
         except GrcError:
             return None
 

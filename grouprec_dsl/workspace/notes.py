@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from grouprec_dsl.data.vectors import Rows
+from grouprec_dsl.diagnostics import first_of
 from grouprec_dsl.names import fold
 from grouprec_dsl.workspace.model import Model
 from grouprec_dsl.workspace.results import Eligibility, Group, Result
@@ -13,14 +14,12 @@ MOST_NAMED = 10
 
 
 def names(model: Model, rows: Rows) -> str:
-    rest = len(rows) - MOST_NAMED
-    return ", ".join(model.users.keys(rows[:MOST_NAMED])) + (f" and {rest:,} more" if rest > 0 else "")
+    return first_of(model.users.keys(rows[:MOST_NAMED]), len(rows))
 
 
 def predictions(model: Model) -> Iterator[str]:
-    rmse, plain_rmse = (getattr(model.binding.scores, name, None) for name in ("rmse", "mean_rmse"))
-    if rmse is not None:
-        yield f"Predicted ratings have a held-out RMSE of {rmse:.3f}; the plain mean has {plain_rmse:.3f}."
+    if (scores := model.binding.scores) and scores.rmse is not None:
+        yield f"Predicted ratings have a held-out RMSE of {scores.rmse:.3f}; the plain mean has {scores.mean_rmse:.3f}."
 
 
 def unscored(model: Model) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from numbers import Integral, Real
-from typing import Literal, TypedDict
+from typing import Literal, TypeAlias, TypedDict, get_args
 
 from grouprec_dsl.compiler.problem import Relax
 from grouprec_dsl.diagnostics import GrcError, Source, error
@@ -11,11 +11,9 @@ from grouprec_dsl.solver.outcome import Cancel
 from grouprec_dsl.workspace.results import Group, OnProgress
 
 DEFAULT_TIME_LIMIT = 60.0
-CHOICES = {
-    "method": ("exact", "greedy", "brute"),
-    "count": ("whole", "weighted"),
-    "relax": (None, "constraints", "members"),
-}
+MethodName: TypeAlias = Literal["exact", "greedy", "brute"]
+Counting: TypeAlias = Literal["whole", "weighted"]
+CHOICES = {"method": get_args(MethodName), "count": get_args(Counting), "relax": (None, *get_args(Relax))}
 WHOLE_NUMBERS = ("top", "overlap", "seed", "jobs")
 
 
@@ -30,8 +28,8 @@ class SearchOptions(TypedDict, total=False):
 
 
 class WhyOptions(SearchOptions, total=False):
-    method: Literal["exact", "greedy", "brute"]
-    count: Literal["whole", "weighted"]
+    method: MethodName
+    count: Counting
     """How greedy counts a value constraint that only some members meet."""
     seed: int
     explain: bool

@@ -6,9 +6,9 @@ import numpy as np
 
 from grouprec_dsl.compiler.blocks import Compiled
 from grouprec_dsl.compiler.cells import only_constraints
+from grouprec_dsl.compiler.effort import parts_of
 from grouprec_dsl.compiler.rules import Rule
 from grouprec_dsl.compiler.scope import FIRST, Environment, Owners
-from grouprec_dsl.compiler.sizes import parts_of
 from grouprec_dsl.data.vectors import Rows
 from grouprec_dsl.diagnostics import Diagnostic, GrcError, Source, Span
 from grouprec_dsl.syntax import nodes

@@ -17,7 +17,7 @@ from grouprec_dsl.diagnostics import GrcError, Source, error
 from grouprec_dsl.solver.outcome import Budget
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.syntax.parser import parse_expression
-from grouprec_dsl.workspace.findings import Constant, Finding, GroupValue, Judgement, Matches, Measure, Summary
+from grouprec_dsl.workspace.findings import AggregateValue, Constant, Finding, GroupValue, Judgement, Matches, Summary
 from grouprec_dsl.workspace.model import Model
 from grouprec_dsl.workspace.reach import reach
 from grouprec_dsl.workspace.summaries import summarise
@@ -165,12 +165,14 @@ def _measure(
     budget: Budget,
     selector: nodes.Expression | None = None,
     among: nodes.Quantity | None = None,
-) -> Measure:
+) -> AggregateValue:
     quantified = Aggregates(scope := _scope(model, node)).value(node, ratio=True)
     _require_data(node, scope)
     amount, everyone = quantified.amount(0), Groups(np.arange(len(model.users)))
     overall = amount_of(amount, everyone, quantified.kind) if everyone.size else None
-    return Measure(str(node), overall, reach(model, node, selector, among, budget) if amount.divisor is None else None)
+    return AggregateValue(
+        str(node), overall, reach(model, node, selector, among, budget) if amount.divisor is None else None
+    )
 
 
 def _is_amount(node: nodes.Node) -> bool:

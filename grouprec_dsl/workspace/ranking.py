@@ -8,27 +8,26 @@ from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Unpack
 
+from grouprec_dsl.diagnostics import first_of
 from grouprec_dsl.workspace import notes
 from grouprec_dsl.workspace.ceilings import ceiling
-from grouprec_dsl.workspace.departures import Attempt, Booking, Departure, Planner
+from grouprec_dsl.workspace.item_tasks import Attempt, EarlierGroup, ItemTask, Models, Planner
 from grouprec_dsl.workspace.model import as_keys
 from grouprec_dsl.workspace.options import DEFAULT_TIME_LIMIT, RankOptions, refusal, validate
 from grouprec_dsl.workspace.results import RankedItem, Ranking, Result
 
 if TYPE_CHECKING:
     from grouprec_dsl.workspace.executors import Workers
-    from grouprec_dsl.workspace.workspace import Workspace
 
 MOST_JOBS = 256
 
 
-def rank(workspace: "Workspace", **options: Unpack[RankOptions]) -> Ranking:
+def rank(models: Models, keys: list[str], **options: Unpack[RankOptions]) -> Ranking:
     _validate(options)
-    keys = workspace.catalogue.keys
     include, exclude = tuple(as_keys(options.get("include", ()))), tuple(as_keys(options.get("exclude", ())))
     time_limit = options.get("time_limit", DEFAULT_TIME_LIMIT)
-    planner = Planner(workspace, include, exclude, options.get("relax"), time_limit)
-    model, _ = planner.pose(Departure(keys[0]))  # Bad input is refused before any worker starts.
+    planner = Planner(models, include, exclude, options.get("relax"), time_limit)
+    model, _ = planner.pose(ItemTask(keys[0]))  # Bad input is refused before any worker starts.
     with _workers(planner, options) as workers:
         contest = _Contest(planner, workers, options, keys)
         contest.run()
@@ -39,12 +38,12 @@ def rank(workspace: "Workspace", **options: Unpack[RankOptions]) -> Ranking:
 
 @dataclass(order=True)
 class _Candidate:
-    """Sorts best first. Until the item is solved, and again after each new booking, its merit is only a bound."""
+    """Sorts best first. Until the item is solved, and again after each new listed group, its merit is only a bound."""
 
     demerit: tuple[float, ...]
     place: int
     key: str = field(compare=False)
-    departure: Departure | None = field(default=None, compare=False)
+    task: ItemTask | None = field(default=None, compare=False)
     result: Result | None = field(default=None, compare=False)
 
 
@@ -55,7 +54,7 @@ class _Contest:
         self.planner, self.workers, self.total = planner, workers, len(keys)
         self.top, self.overlap = min(options.get("top") or len(keys), len(keys)), options.get("overlap")
         self.cancel, self.on_item = options.get("cancel"), options.get("on_item") or (lambda done, total: None)
-        self.bookings: tuple[Booking, ...] = ()
+        self.earlier: tuple[EarlierGroup, ...] = ()
         self.listed: list[_Candidate] = []
         self.groupless: list[_Candidate] = []
         self.unproven: list[str] = []
@@ -73,7 +72,7 @@ class _Contest:
     def _least_demerit(self, key: str) -> tuple[float, ...]:
         if self.stopped or (self.top == self.total and self.overlap is None):
             return (-math.inf,)
-        return tuple(-value for value in ceiling(self.planner.pose(Departure(key))[1]))
+        return tuple(-value for value in ceiling(self.planner.pose(ItemTask(key))[1]))
 
     def run(self) -> None:
         while self.waiting and len(self.listed) < self.top:
@@ -85,36 +84,36 @@ class _Contest:
         if self.skipped:
             self.on_item(self.total, self.total)
 
-    def _departure(self, candidate: _Candidate) -> Departure:
+    def _task(self, candidate: _Candidate) -> ItemTask:
         # Looking for a conflict is costly, so it waits until the item is sure to be listed.
-        return Departure(candidate.key, self.bookings, explain=self.top == self.total)
+        return ItemTask(candidate.key, self.earlier, explain=self.top == self.total)
 
     def _is_current(self, candidate: _Candidate) -> bool:
-        return candidate.departure == self._departure(candidate)
+        return candidate.task == self._task(candidate)
 
-    def _upcoming(self) -> Iterator[Departure]:
+    def _upcoming(self) -> Iterator[ItemTask]:
         places = self.top - len(self.listed) if self.overlap is None else 1
         for candidate in self.waiting:
             if not self._is_current(candidate):
-                yield self._departure(candidate)
+                yield self._task(candidate)
             elif not (places := places - 1):
                 return
 
-    def _attempt(self, departure: Departure, upcoming: Iterable[Departure]) -> Attempt | None:
+    def _attempt(self, task: ItemTask, upcoming: Iterable[ItemTask]) -> Attempt | None:
         if self.stopped:
             return None
         if self.workers is None:
-            return self.planner.attempt(departure, self.cancel)
-        return self.workers.attempt(departure, upcoming, self.cancel)
+            return self.planner.attempt(task, self.cancel)
+        return self.workers.attempt(task, upcoming, self.cancel)
 
     def _solve(self, candidate: _Candidate) -> None:
-        departure = self._departure(candidate)
-        attempt = self._attempt(departure, self._upcoming())
+        task = self._task(candidate)
+        attempt = self._attempt(task, self._upcoming())
         if attempt and candidate.result is None:
             self.solved += 1
             self.on_item(self.solved, self.total)
         attempt = attempt or Attempt(Result("unknown", item=candidate.key), ())
-        candidate.departure, candidate.result = departure, attempt.result
+        candidate.task, candidate.result = task, attempt.result
         if not attempt.result.proven:
             self.unproven.append(candidate.key)
         if attempt.result.groups:
@@ -128,20 +127,20 @@ class _Contest:
         assert candidate.result is not None
         rows = candidate.result.groups[0].rows
         if self.overlap is not None and self.overlap < len(rows):
-            self.bookings += (Booking(candidate.key, rows, self.overlap),)
+            self.earlier += (EarlierGroup(candidate.key, rows, self.overlap),)
 
     def entries(self) -> list[tuple[str, Result]]:
         """The items with a group; then, if there is room, those without one."""
         rest = sorted(self.groupless, key=lambda candidate: candidate.place)[: self.top - len(self.listed)]
         for candidate in rest:
-            departure, result = candidate.departure, candidate.result
-            if departure and result and result.status == "infeasible" and not departure.explain:
-                explained = self._attempt(replace(departure, explain=True), ())
+            task, result = candidate.task, candidate.result
+            if task and result and result.status == "infeasible" and not task.explain:
+                explained = self._attempt(replace(task, explain=True), ())
                 candidate.result = explained.result if explained and explained.result.proven else result
         return [(each.key, each.result) for each in self.listed + rest if each.result]
 
     def notes(self) -> Iterator[str]:
-        if self.bookings:
+        if self.earlier:
             yield (
                 "Items were filled in order, each with the best group that those before it left. "
                 "The list as a whole is not jointly optimal."
@@ -149,7 +148,7 @@ class _Contest:
         if self.skipped:
             yield f"{self.skipped:,} of {self.total:,} items could not make the top {self.top:,}, and went unsolved."
         if unproven := list(dict.fromkeys(self.unproven)):
-            which = f'"{unproven[0]}"' + (f" and {len(unproven) - 1:,} more" if len(unproven) > 1 else "")
+            which = first_of([f'"{unproven[0]}"'], len(unproven))
             cause = "The ranking was stopped" if self.stopped else "Time ran out"
             yield f"{cause} before a proof for {which}, so the order is not proven."
 

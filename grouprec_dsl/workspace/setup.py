@@ -18,7 +18,7 @@ def slot(statement: nodes.Statement) -> tuple[str, Hashable] | None:
         case nodes.Let(name):
             return "`let` of this name", column_name(name)
         case nodes.TableFrom(role):
-            return "user base" if role == "users" else "catalogue", None
+            return "user table" if role == "users" else "catalogue", None
         case nodes.Item(key):
             return "item with this key", fold(key.value)
         case nodes.ConstraintsFrom():

@@ -14,6 +14,7 @@ from grouprec_dsl.compiler.closures import Groups
 from grouprec_dsl.compiler.problem import Goal, Problem
 from grouprec_dsl.data.vectors import Rows, plain
 from grouprec_dsl.solver.outcome import Budget
+from grouprec_dsl.syntax import nodes
 from grouprec_dsl.workspace import solving
 from grouprec_dsl.workspace.model import Model, as_keys
 from grouprec_dsl.workspace.options import DEFAULT_TIME_LIMIT, SolveOptions, WhyOptions, validate
@@ -44,7 +45,7 @@ def why(model: Model, user: str, **options: Unpack[WhyOptions]) -> Why:
     problem = model.problem(include, exclude, problem.relax)
     alternative = solve(problem, share=1)
     if not alternative.groups:
-        return Why(key, chosen, best, alternative)
+        return Why(key, chosen, best, _without_the_question(alternative, key, chosen))
     second = alternative.groups[0]
     if alternative.proven and len(set(second.rows) - set(first.rows)) > 1:
         budget = Budget(min(deadline, time.monotonic() + SECONDS_FOR_TIES), options.get("cancel"))
@@ -53,6 +54,16 @@ def why(model: Model, user: str, **options: Unpack[WhyOptions]) -> Why:
     joining = tuple(member for member in second.members if member not in first.members)
     alternative = replace(alternative, groups=(second,))
     return Why(key, chosen, best, alternative, _cost(model, first, second), leaving, joining)
+
+
+def _without_the_question(alternative: Result, key: str, chosen: bool) -> Result:
+    """The constraint that only supposes the user in, or out, is no culprit, and dropping it is no fix."""
+    supposed = str((nodes.ExcludeKeys if chosen else nodes.IncludeKeys)((nodes.Text(key),)))
+    return replace(
+        alternative,
+        conflict=tuple(each for each in alternative.conflict if each.text != supposed or each.owners),
+        fixes=tuple(each for each in alternative.fixes if each.text != supposed or each.owners),
+    )
 
 
 def _cost(model: Model, first: Group, second: Group) -> Figure:
@@ -70,9 +81,7 @@ class _Loyal(Problem):
 
     @cached_property
     def goals(self) -> list[Goal]:
-        kept = formulas.Weights(
-            f"kept{self.members}", lambda rows: np.isin(rows, self.members).astype(float), formulas.INDICATOR
-        )
+        kept = formulas.among(np.array(self.members))
         return [*super().goals, Goal(formulas.Total.of(formulas.Sum(kept)))]
 
 

@@ -262,7 +262,7 @@ class Workspace:
         _raise_errors(self.check())
         if not self.catalogue.keys:
             raise error(self._start, "there are no items to rank", 'add a line such as: items from "items.csv"')
-        return ranking.rank(self, **options)
+        return ranking.rank(self, self.catalogue.keys, **options)
 
     @cached_property
     def _unconstrained(self) -> Model:

@@ -123,3 +123,8 @@ def test_why_moves_nobody_for_a_mere_tie():
 def test_only_what_has_a_margin_has_a_limit():
     group = solve('age <= 80; user "u20" { others have age <= 80 }; avg(age) <= 80').groups[0]
     assert [(each.value, each.limit) for each in group.constraints] == [(2, None), (39.5, 80), (1, None)]
+
+
+def test_why_neither_blames_its_own_question_nor_offers_to_drop_it():
+    alternative = grc.Workspace.from_text("age > 22", USERS, k=2).why("u1").alternative
+    assert {each.text for each in (*alternative.conflict, *alternative.fixes)} == {"age > 22"}

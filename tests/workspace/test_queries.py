@@ -7,7 +7,7 @@ from itertools import combinations
 import pytest
 
 import grouprec_dsl as grc
-from grouprec_dsl.workspace.findings import Constant, GroupValue, Judgement, Matches, Measure
+from grouprec_dsl.workspace.findings import AggregateValue, Constant, GroupValue, Judgement, Matches
 
 USERS = [
     {"name": "Ann", "age": 20, "town": "Leeds", "smoker": True, "joined": "2020-01-01"},
@@ -101,7 +101,7 @@ def test_values():
     assert workspace().evaluate("0.1 + 0.2") == [Constant("0.1 + 0.2", 0.3)]
     assert workspace().evaluate("avg(age)", ["Ann", "Bo"]) == [
         GroupValue("avg(age)", 25),
-        Measure("avg(age)", None, None),
+        AggregateValue("avg(age)", None, None),
     ]
     (latest,) = workspace("choose 2 users").evaluate("max(joined)")
     assert (latest.reach.low, latest.reach.high) == (datetime.date(2020, 3, 1), datetime.date(2023, 1, 1))

@@ -13,15 +13,15 @@ from grouprec_dsl.app.highlighting import GrcLexer
 from grouprec_dsl.app.terminal.text import GAP, WIDEST_CELL, escaped, grid, mark, phrase, say
 from grouprec_dsl.app.wording import cell_text, counted, figure
 from grouprec_dsl.data.vectors import Value
-from grouprec_dsl.diagnostics import Diagnostic
+from grouprec_dsl.diagnostics import Diagnostic, first_of
 from grouprec_dsl.syntax import nodes
 from grouprec_dsl.workspace.findings import (
+    AggregateValue,
     Constant,
     Finding,
     GroupValue,
     Judgement,
     Matches,
-    Measure,
     Outlook,
     Reach,
     Summary,
@@ -63,7 +63,7 @@ def show_finding(console: Console, errors: Console, finding: Finding) -> None:
             say(console, f"{text} is {_value(value)}.")
         case GroupValue(text, value):
             say(console, f"{text} is {_value(value)} for the current group.")
-        case Measure(text, overall, reach):
+        case AggregateValue(text, overall, reach):
             say(console, f"{text} is {_value(overall)} over all users{f'; {_reach(reach)}' if reach else ''}.")
         case Judgement():
             _show_judgement(console, finding)
@@ -169,9 +169,7 @@ def _extent(summary: Summary) -> Text:
     if summary.distinct > TOP_VALUES and summary.commonest[0][1] == 1:
         return Text(f"{summary.distinct:,}, all different")
     top = [f"{phrase(cell_text(v), most=WIDEST_CELL).plain} ({n:,})" for v, n in summary.commonest[:TOP_VALUES]]
-    return phrase(
-        ", ".join(top) + (f" and {summary.distinct - len(top):,} more" if summary.distinct > len(top) else "")
-    )
+    return phrase(first_of(top, summary.distinct))
 
 
 def tree_lines(node: nodes.Node, label: str = "", depth: int = 0) -> Iterator[Text]:

@@ -1,7 +1,5 @@
 """Answers made of several results: why a user is in or out, and which item has the best group."""
 
-from dataclasses import replace
-
 from rich.console import Console
 from rich.text import Text
 
@@ -9,8 +7,7 @@ from grouprec_dsl.app import wording
 from grouprec_dsl.app.terminal.results import MOST_ROWS, STYLES, show_conflict, show_exchange, show_result
 from grouprec_dsl.app.terminal.text import grid, heading, phrase, say
 from grouprec_dsl.app.wording import figure, listed
-from grouprec_dsl.syntax import nodes
-from grouprec_dsl.workspace.results import Group, Ranking, Result, Why
+from grouprec_dsl.workspace.results import Group, Ranking, Why
 
 WIDEST_ITEM = 28
 
@@ -26,7 +23,7 @@ def show_why(console: Console, why: Why) -> None:
     if not why.alternative.groups:
         stopped = f"The search stopped before it found a group {other}."
         say(console, f"No group is possible {other}." if why.alternative.proven else stopped)
-        show_conflict(console, _without_the_question(why, why.alternative), "In the way")
+        show_conflict(console, why.alternative, "In the way")
         return
     first, second = why.best.groups[0], why.alternative.groups[0]
     say(console, _comparison(why, other, first, second))
@@ -38,16 +35,6 @@ def show_why(console: Console, why: Why) -> None:
         grid(console, [[phrase(row.first.text), phrase(listed(row.owners, 1), "dim", WIDEST_ITEM)] for row in newly])
     if not (why.best.proven and why.alternative.proven):
         say(console, "\nThese groups are not both proven best, so the true difference may be another.", "yellow")
-
-
-def _without_the_question(why: Why, alternative: Result) -> Result:
-    """The constraint that only supposes the user in, or out, is no culprit, and dropping it is no fix."""
-    supposed = str((nodes.ExcludeKeys if why.chosen else nodes.IncludeKeys)((nodes.Text(why.user),)))
-    return replace(
-        alternative,
-        conflict=tuple(each for each in alternative.conflict if each.text != supposed or each.owners),
-        fixes=tuple(each for each in alternative.fixes if each.text != supposed or each.owners),
-    )
 
 
 def _comparison(why: Why, other: str, first: Group, second: Group) -> str:

@@ -42,30 +42,13 @@ def solve_core(
     on_bound: Callable[[float], None],
 ) -> Answer:
     """The best solution worth `needed` or more. To avoid one is to change a column that is on, or off, in it."""
-    count, unit = len(core.columns), 1 / step if step else 16.0
+    unit = 1 / step if step else 16.0
     highs = quiet_highs(mip_rel_gap=0.0, mip_abs_gap=0.99 if step else 1e-7, time_limit=min(budget.seconds_left, 1e9))
     if is_a_try:
         highs.setOptionValue("mip_max_nodes", NODES_OF_A_TRY)
     if needed > -inf:
         highs.setOptionValue("objective_bound", (core.base - needed) * unit + (0.01 if step else 0))
-    costs = -core.gains * unit
-    highs.addCols(
-        count,
-        np.rint(costs) if step and np.allclose(costs, np.rint(costs), 0, 1e-7) else costs,
-        np.zeros(count),
-        np.ones(count),
-        0,
-        [],
-        [],
-        [],
-    )
-    highs.changeColsIntegrality(count, np.arange(count), np.ones(count, np.uint8))
-    rows, columns, values = core.entries
-    scales = np.divide(1, core.steps, out=np.full(len(core.steps), 1024.0), where=core.steps > 0)
-    whole = core.steps > 0
-    values = np.where(whole[rows], np.rint(values * scales[rows]), values * scales[rows])
-    floors = np.where(whole, np.ceil(core.floors * scales - 1e-3), core.floors * scales)
-    highs.addRows(len(floors), floors, np.full(len(floors), inf), *compressed(rows, columns, values, len(floors)))
+    _load(highs, core, unit, on_grid=bool(step))
     for on, off in avoid:
         used = np.flatnonzero(on | off)
         highs.addRow(1 - int(on.sum()), inf, len(used), used, np.where(on[used], -1.0, 1.0))
@@ -85,3 +68,18 @@ def solve_core(
         return Answer(None, np.nextafter(needed, -inf))
     stopped = (Status.kOptimal, Status.kInterrupt, Status.kTimeLimit, Status.kSolutionLimit)
     return Answer(solution, core.base - info.mip_dual_bound / unit if status in stopped else inf)
+
+
+def _load(highs: highspy.Highs, core: Core, unit: float, on_grid: bool) -> None:
+    """In whole numbers wherever the data allows, so that no tolerance can hide a step."""
+    count, costs = len(core.columns), -core.gains * unit
+    if on_grid and np.allclose(costs, np.rint(costs), 0, 1e-7):
+        costs = np.rint(costs)
+    highs.addCols(count, costs, np.zeros(count), np.ones(count), 0, [], [], [])
+    highs.changeColsIntegrality(count, np.arange(count), np.ones(count, np.uint8))
+    rows, columns, values = core.entries
+    scales = np.divide(1, core.steps, out=np.full(len(core.steps), 1024.0), where=core.steps > 0)
+    whole = core.steps > 0
+    values = np.where(whole[rows], np.rint(values * scales[rows]), values * scales[rows])
+    floors = np.where(whole, np.ceil(core.floors * scales - 1e-3), core.floors * scales)
+    highs.addRows(len(floors), floors, np.full(len(floors), inf), *compressed(rows, columns, values, len(floors)))

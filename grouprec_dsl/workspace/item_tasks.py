@@ -1,7 +1,7 @@
 """One item's turn in a ranking: the piece of work that is handed to a worker, and what comes back."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
@@ -19,12 +19,15 @@ from grouprec_dsl.workspace.model import Model
 from grouprec_dsl.workspace.options import SolveOptions
 from grouprec_dsl.workspace.results import Result
 
-if TYPE_CHECKING:
-    from grouprec_dsl.workspace.workspace import Workspace
+
+class Models(Protocol):
+    """Unlike a model, it can be sent to another process."""
+
+    def model(self, item: str) -> Model: ...
 
 
 @dataclass(frozen=True)
-class Booking:
+class EarlierGroup:
     """An earlier item's group, with which a later one may share at most `overlap` members."""
 
     item: str
@@ -39,9 +42,9 @@ class Booking:
 
 
 @dataclass(frozen=True)
-class Departure:
+class ItemTask:
     item: str
-    bookings: tuple[Booking, ...] = ()
+    earlier: tuple[EarlierGroup, ...] = ()
     explain: bool = False
 
 
@@ -57,21 +60,21 @@ class Attempt:
 class Planner:
     """All that the items have in common. A worker is sent it once."""
 
-    workspace: "Workspace"
+    models: Models
     include: tuple[str, ...]
     exclude: tuple[str, ...]
     relax: Relax | None
     time_limit: float | None
 
-    def pose(self, departure: Departure) -> tuple[Model, Problem]:
-        model = self.workspace.model(departure.item)
+    def pose(self, task: ItemTask) -> tuple[Model, Problem]:
+        model = self.models.model(task.item)
         problem = model.problem(self.include, self.exclude, self.relax)
-        rules = (*problem.rules, *(booking.rule(model) for booking in departure.bookings))
+        rules = (*problem.rules, *(group.rule(model) for group in task.earlier))
         return model, replace(problem, rules=rules)
 
-    def attempt(self, departure: Departure, cancel: Cancel | None) -> Attempt:
-        model, problem = self.pose(departure)
-        options = SolveOptions(time_limit=self.time_limit, explain=departure.explain, cancel=cancel)
+    def attempt(self, task: ItemTask, cancel: Cancel | None) -> Attempt:
+        model, problem = self.pose(task)
+        options = SolveOptions(time_limit=self.time_limit, explain=task.explain, cancel=cancel)
         result = replace(solving.solve_problem(model, problem, options), users=None)
         if not result.groups:
             return Attempt(result, ())
