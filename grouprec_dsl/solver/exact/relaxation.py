@@ -19,6 +19,7 @@ from grouprec_dsl.solver.outcome import Budget, OutOfTimeError
 LARGEST_GAIN = 1024
 """The LP's gains are scaled to about this, far above its tolerances."""
 WORTH_ADDING = 1e-9
+SHARE_IGNORED = 0.9
 SMALLEST_BATCH = 20
 
 Point = dict[int, Choice]
@@ -83,9 +84,12 @@ class Relaxation:
             point = None if amounts is None else self.point(amounts)
             if point is not None and self.separate(point):
                 continue
-            outsiders = self.outsiders(node, duals, 0.0, self.batch, with_gains=point is not None)
+            inside, size = lp.bound(duals, point is not None), self.space.sizes[-1]
+            # Where the LP falls short, users who each make up less than their share of that cannot save the node.
+            level = SHARE_IGNORED * max(0.0, (self.scaled(needed) if point else 0.0) - inside) / size
+            outsiders = self.outsiders(node, duals, level, self.batch, with_gains=point is not None)
             if outsiders.complete:
-                scaled = lp.bound(duals, point is not None) + float(outsiders.gains[: self.space.sizes[-1]].sum())
+                scaled = inside + size * level + float((outsiders.gains[:size] - level).sum())
                 bound = min(bound, self.value(scaled) if point is not None else -inf if scaled < 0 else inf)
                 if bound < needed or bound == -inf:
                     return Solved(bound, None)
