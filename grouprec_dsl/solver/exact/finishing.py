@@ -19,6 +19,7 @@ from grouprec_dsl.solver.outcome import OutOfTimeError
 FIRST_WIDTH = 48
 WIDEST_ENUMERATED = 400
 FEW_STEPS = 4
+GROWTH, LAST_GROWTH = 1.4, 1.12
 FULL_EFFORT = 20_000_000
 """The numbers that one list of an enumeration may hold."""
 
@@ -90,12 +91,17 @@ class Finisher:
         core = self._core(solved, WIDEST_ENUMERATED)
         costs = np.sort(np.abs(core.reduced[np.abs(core.reduced) > TIED]))
         gap, widest = costs[:8].max(initial=1e-3), float(costs.sum() + core.duals.sum() * 4 * len(core.columns)) + 1
+        done, growth = 0.0, GROWTH
         while not self.is_closed and not relaxation.budget.spent:
             gap = min(gap, core.bound - relaxation.scaled(self.needed))
             # Within one step of the goal, solutions are as good as tied, and HiGHS soon finds one.
             effort = FULL_EFFORT if gap > (self._step or 0) else FULL_EFFORT // 50
             if (listed := enumerate_core(core, gap, effort)) is None:
-                return
+                if growth < GROWTH or not done < gap < 2 * done or effort < FULL_EFFORT:
+                    return
+                # The work grows steeply with the gap, so the last step is worth trying in smaller ones.
+                gap, growth = done * LAST_GROWTH, LAST_GROWTH
+                continue
             outside = relaxation.value(core.bound - min(gap if gap < widest else inf, core.beyond))
             for solution, value in zip(*listed, strict=True):
                 self.bound = min(self.bound, max(relaxation.value(value), outside))
@@ -105,7 +111,7 @@ class Finisher:
             self.bound = min(self.bound, np.nextafter(outside - 1e-10 / relaxation.scale, -inf))
             if gap >= min(core.beyond, widest):
                 return
-            gap *= 1.4 if gap < 4 * costs.max(initial=0) else 16
+            done, gap = gap, gap * (growth if gap < 4 * costs.max(initial=0) else 16)
 
     def _hand_over(self, solved: Solved) -> None:
         """Gives HiGHS a narrow core, to find a good group soon; then wider ones, until one leaves out no contender."""

@@ -12,7 +12,6 @@ from grouprec_dsl.compiler.formulas import Weights
 from grouprec_dsl.data.vectors import Floats, Rows
 
 SHORTEST_KEPT = 2048
-LONGEST_KEPT = 1 << 17
 MOST_BYTES_KEPT = 1 << 28
 
 
@@ -39,14 +38,13 @@ class Pool:
         return len(self.users)
 
     def between(self, weights: Weights, start: int, stop: int) -> NDArray[Any]:
-        """The weights of the users from one place to another. Those of the head are computed once."""
-        if stop > LONGEST_KEPT:
-            return weights.at(self.users[start:stop])
-        head = self._heads.get(weights.key)
-        if head is None or len(head) < stop:
-            head = weights.at(self.users[: max(SHORTEST_KEPT, 1 << (stop - 1).bit_length())])
-            head = head if weights.signs is None else head.astype(np.int8)
-            self._bytes += head.nbytes
+        """The weights of the users from one place to another. Each is computed once, while there is room."""
+        head = self._heads.get(weights.key, np.zeros(0, np.int8))
+        if len(head) < stop:
+            more = weights.at(self.users[len(head) : max(SHORTEST_KEPT, 1 << (stop - 1).bit_length())])
+            more = more if weights.signs is None else more.astype(np.int8)
+            head = np.append(head, more)
+            self._bytes += more.nbytes
             if self._bytes > MOST_BYTES_KEPT:
                 self._heads, self._bytes = {}, head.nbytes
             self._heads[weights.key] = head

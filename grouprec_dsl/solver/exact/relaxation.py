@@ -11,7 +11,6 @@ from grouprec_dsl.data.vectors import Floats, Rows
 from grouprec_dsl.solver.exact.master import Master, Row, unit_scale
 from grouprec_dsl.solver.exact.measures import EPSILON, GROUP, Choice
 from grouprec_dsl.solver.exact.node import Node
-from grouprec_dsl.solver.exact.pool import LONGEST_KEPT
 from grouprec_dsl.solver.exact.setting import Setting
 from grouprec_dsl.solver.exact.space import Space
 from grouprec_dsl.solver.outcome import Budget, OutOfTimeError
@@ -21,6 +20,7 @@ LARGEST_GAIN = 1024
 WORTH_ADDING = 1e-9
 SHARE_IGNORED = 0.9
 SMALLEST_BATCH = 20
+PRICED_AT_ONCE = 1 << 17
 
 Point = dict[int, Choice]
 """A solution, by layer."""
@@ -173,7 +173,7 @@ class Relaxation:
         )
         places, gains, start = NOBODY, np.zeros(0), 0
         while start < stop and (thorough or len(places) < wanted):
-            end = min(stop, start + LONGEST_KEPT if with_gains or start else 8192)
+            end = min(stop, start + PRICED_AT_ONCE if with_gains or start else 8192)
             reduced = self._reduced_gains(by_layer, start, end, with_gains)
             found = np.flatnonzero(reduced > level)
             found = found[self.master.index_of[found + start] < 0]
