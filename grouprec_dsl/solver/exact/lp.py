@@ -46,6 +46,12 @@ class LinearProgram:
         self._keep(rows + first, columns, values)
         return np.arange(first, first + count)
 
+    def add_to_row(self, row: int, columns: Rows, value: float) -> None:
+        """The columns must have no entry there yet."""
+        for column in columns.tolist():
+            self.highs.changeCoeff(row, column, value)
+        self._keep(np.full(len(columns), row), columns, np.full(len(columns), value))
+
     def _keep(self, rows: Rows, columns: Rows, values: Floats) -> None:
         self.rows, self.columns = np.append(self.rows, rows), np.append(self.columns, columns)
         self.values = np.append(self.values, values)

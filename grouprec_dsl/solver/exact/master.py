@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import frexp, ldexp
 
 import numpy as np
 
 from grouprec_dsl.compiler.closures import NOBODY
-from grouprec_dsl.compiler.formulas import Weights
+from grouprec_dsl.compiler.formulas import INDICATOR, Weights
 from grouprec_dsl.data.vectors import Floats, Mask, Rows
 from grouprec_dsl.solver.exact.lp import LinearProgram
-from grouprec_dsl.solver.exact.measures import GROUP, Cut, Measure, Uniformity
+from grouprec_dsl.solver.exact.measures import GROUP, Cut, Measure, Uniformity, Variety
 from grouprec_dsl.solver.exact.pool import Profile
 from grouprec_dsl.solver.exact.space import Space
 
@@ -48,6 +48,7 @@ class Master:
         """A column, another without which it cannot be 1, and the row that says so."""
         self._row_of: dict[tuple[str, int], Row] = {}
         self._labels: dict[Uniformity, tuple[int, Rows]] = {}
+        self._covered: dict[Variety, Rows] = {}
         self._shunned_by: dict[int, list[int]] = defaultdict(list)
 
     def admit(self, places: Iterable[int]) -> None:
@@ -141,6 +142,30 @@ class Master:
         rows = self.rows_for(measure.layer, [(cut.weights, cut.profile) for cut in new])
         self.cuts[measure] |= {cut.weights.key: (row, cut.offset) for cut, row in zip(new, rows, strict=True)}
         return bool(new)
+
+    def cover(self, measure: Variety) -> bool:
+        """Gives each label in the LP a column that is 0 unless a member has it. False if none is new.
+
+        Cuts alone would take a round for each set of labels that a solution can crowd into.
+        """
+        column_of = self._covered.setdefault(measure, np.full(measure.labels.count, -1))
+        codes = measure.labels.at(self.pool.users[self.places])[1]
+        if not len(new := np.unique(codes[column_of[codes] < 0])) and self.cuts[measure]:
+            return False
+        # These rows hold more than their weights, so their keys must be no other row's.
+        name, covered = f"cover{measure.number}:", column_of >= 0
+        covered[new] = True
+        cut = measure.cut(covered)
+        having = [Weights(f"{name}{label}", measure.of(label), INDICATOR) for label in new.tolist()]
+        rest = replace(cut.weights, key=name + cut.weights.key)
+        parts = [*((each, self.pool.profile(each)) for each in having), (rest, cut.profile)]
+        *rows, total = self.rows_for(measure.layer, parts)
+        numbers = np.array([row.number for row in rows], np.intp)
+        column_of[new] = self.lp.add_columns(len(new), numbers, np.arange(len(new)), -np.ones(len(new)))
+        self.lp.add_to_row(total.number, column_of[covered], total.scale)
+        self.links = np.append(self.links[0], numbers), np.append(self.links[1], np.zeros(len(new)))
+        self.cuts[measure] = {rest.key: (total, 0.0)}
+        return True
 
     def label_row(self, measure: Uniformity) -> int:
         """The row that has -1 for each label's column."""

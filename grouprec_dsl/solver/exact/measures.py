@@ -188,6 +188,7 @@ class TopSum(Measure):
 @dataclass(eq=False)
 class Labelled(Measure):
     labels: Labels
+    weights: Weights = formulas.ONE
 
     def _pairs(self, choice: Choice) -> tuple[Rows, Rows]:
         return self.labels.at(self.pool.users[choice.places])
@@ -195,6 +196,28 @@ class Labelled(Measure):
     def masses(self, choice: Choice) -> Floats:
         places, codes = self._pairs(choice)
         return np.bincount(codes, choice.amounts[places], self.labels.count).astype(float)
+
+    @cached_property
+    def _by_label(self) -> tuple[Rows, Rows, Floats]:
+        """The pool's users and their weights, sorted by label; first, where each label starts."""
+        users = np.sort(self.pool.users)
+        places, codes = self.labels.at(users)
+        order = np.argsort(codes, kind="stable")
+        users = users[places[order]]
+        return np.searchsorted(codes[order], np.arange(self.labels.count + 1)), users, self.weights.at(users)
+
+    def of(self, label: int) -> Callable[[Rows], Floats]:
+        """The weights of the users who have the label, and 0 for the rest."""
+        starts, all_users, all_weights = self._by_label
+        users, weights = all_users[starts[label] : starts[label + 1]], all_weights[starts[label] : starts[label + 1]]
+
+        def at(rows: Rows) -> Floats:
+            if not len(users):
+                return np.zeros(len(rows))
+            nearest = np.minimum(np.searchsorted(users, rows), len(users) - 1)
+            return np.where(users[nearest] == rows, weights[nearest], 0.0)
+
+        return at
 
     def outside(self, labels: Mask) -> Weights:
         """How many labels each user has besides these."""
@@ -224,8 +247,10 @@ class Variety(Labelled):
 
     def cuts(self, choice: Choice, least: float) -> Iterator[Cut]:
         if self.value(choice) < least - EPSILON:
-            covered = self.masses(choice) >= 1 - EPSILON
-            yield Cut(self.outside(covered), int(covered.sum()), Profile(0, self._most_each, Fraction(1)))
+            yield self.cut(self.masses(choice) >= 1 - EPSILON)
+
+    def cut(self, labels: Mask) -> Cut:
+        return Cut(self.outside(labels), int(labels.sum()), Profile(0, self._most_each, Fraction(1)))
 
 
 @dataclass(eq=False)
@@ -252,8 +277,6 @@ class Uniformity(Labelled):
 class Scarcest(Labelled):
     """The least of the labels' sums: a row for each label."""
 
-    weights: Weights
-
     def _sums(self, choice: Choice) -> Floats:
         places, codes = self._pairs(choice)
         amounts = choice.amounts * self._weigh(self.weights, choice)
@@ -270,33 +293,12 @@ class Scarcest(Labelled):
         sums = self._sums(choice)
         short = np.flatnonzero(sums < least - EPSILON)
         for label in short[np.argsort(sums[short], kind="stable")][: 2 * len(choice.places) + 10].tolist():
-            weights = Weights(f"({self.weights.key})of{self.labels.key}={label}", self._of(label), self._signs)
+            weights = Weights(f"({self.weights.key})of{self.labels.key}={label}", self.of(label), self._signs)
             yield Cut(weights, 0, self.pool.profile(weights))
 
     @property
     def _signs(self) -> tuple[int, int]:
         return INDICATOR if self.weights.indicator else (-1, 0)
-
-    @cached_property
-    def _by_label(self) -> tuple[Rows, Rows, Floats]:
-        """The pool's users and their weights, sorted by label; first, where each label starts."""
-        users = np.sort(self.pool.users)
-        places, codes = self.labels.at(users)
-        order = np.argsort(codes, kind="stable")
-        users = users[places[order]]
-        return np.searchsorted(codes[order], np.arange(self.labels.count + 1)), users, self.weights.at(users)
-
-    def _of(self, label: int) -> Callable[[Rows], Floats]:
-        starts, all_users, all_weights = self._by_label
-        users, weights = all_users[starts[label] : starts[label + 1]], all_weights[starts[label] : starts[label + 1]]
-
-        def at(rows: Rows) -> Floats:
-            if not len(users):
-                return np.zeros(len(rows))
-            nearest = np.minimum(np.searchsorted(users, rows), len(users) - 1)
-            return np.where(users[nearest] == rows, weights[nearest], 0.0)
-
-        return at
 
 
 Lumpy = Extreme | Variety | Uniformity | Scarcest

@@ -9,7 +9,7 @@ import numpy as np
 from grouprec_dsl.compiler.closures import NOBODY
 from grouprec_dsl.data.vectors import Floats, Rows
 from grouprec_dsl.solver.exact.master import Master, Row, unit_scale
-from grouprec_dsl.solver.exact.measures import EPSILON, GROUP, Choice
+from grouprec_dsl.solver.exact.measures import EPSILON, GROUP, Choice, Variety
 from grouprec_dsl.solver.exact.node import Node
 from grouprec_dsl.solver.exact.setting import Setting
 from grouprec_dsl.solver.exact.space import Space
@@ -152,7 +152,11 @@ class Relaxation:
     def separate(self, point: Point) -> bool:
         """Adds the lazy rows that the point breaks, and says whether there were any."""
         cuts = [(measure, list(measure.cuts(point[measure.layer], least))) for measure, least in self.setting.lazy]
-        added = [self.master.add_cuts(measure, broken) for measure, broken in cuts if broken]
+        added = [
+            self.master.cover(measure) if isinstance(measure, Variety) else self.master.add_cuts(measure, broken)
+            for measure, broken in cuts
+            if broken
+        ]
         return any(added)
 
     def outsiders(
