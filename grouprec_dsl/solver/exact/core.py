@@ -68,8 +68,8 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
     order = np.lexsort((_rank_among_like(amounts > 0.5), np.where(fractional, -1, cost.round(7))))
     count = max(int(fractional.sum()), min(width, int((cost <= min(gap + EPSILON, 1e300)).sum())))
     columns, rest = np.sort(order[:count]), order[count:]
-    left_out = outsiders.gains[width:]
-    beyond = min(cost[rest].min(initial=inf), -left_out.max(initial=-inf), gap + EPSILON)
+    left_out = float(outsiders.gains[width:].max(initial=-inf))
+    beyond = min(cost[rest].min(initial=inf), -left_out, gap + EPSILON)
     fixed = np.where(np.abs(reduced) > TIED, reduced > 0, np.rint(amounts)).clip(lp.lower, lp.upper)
     fixed[columns] = 0
 
@@ -83,7 +83,7 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
     entries = row_index[lp.rows[kept]], index[lp.columns[kept]], lp.values[kept]
     rows = [master.rows.get(number) for number in np.flatnonzero(binding).tolist()]
     steps = np.array([1.0 if row is None else float(row.profile.step or 0) * row.scale for row in rows])
-    bound = lp.bound(duals) + float(np.maximum(left_out, 0).sum())
+    bound = lp.bound(duals) + relaxation.space.sizes[-1] * max(left_out, 0)
     base = float(lp.gains @ fixed)
     return Core(
         columns,

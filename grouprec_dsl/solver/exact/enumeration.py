@@ -43,10 +43,13 @@ class _Flips:
             sets = self.earlier[sets]
 
 
+def has_many_ties(reduced: Floats) -> bool:
+    return int(np.count_nonzero(np.abs(reduced) < ROUNDING)) > MOST_TIES
+
+
 def enumerate_core(core: Core, gap: float, effort: int) -> tuple[Mask, Floats] | None:
     """The solutions that lose at most `gap`, with their values, best first. None if that takes too much effort."""
-    ties = np.count_nonzero(np.abs(core.reduced) < ROUNDING)
-    if ties > MOST_TIES or len(core.floors) * len(core.columns) > MOST_CELLS:
+    if has_many_ties(core.reduced) or len(core.floors) * len(core.columns) > MOST_CELLS:
         return None
     try:
         solutions = _Enumeration(core, gap + ROUNDING, effort).solutions()

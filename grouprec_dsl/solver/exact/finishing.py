@@ -9,7 +9,7 @@ from grouprec_dsl.data.vectors import Floats, Mask
 from grouprec_dsl.solver.exact import mip
 from grouprec_dsl.solver.exact.branching import Brancher, Child
 from grouprec_dsl.solver.exact.core import TIED, Core, core_of
-from grouprec_dsl.solver.exact.enumeration import enumerate_core
+from grouprec_dsl.solver.exact.enumeration import enumerate_core, has_many_ties
 from grouprec_dsl.solver.exact.incumbents import Incumbents
 from grouprec_dsl.solver.exact.measures import GROUP
 from grouprec_dsl.solver.exact.node import Node
@@ -87,7 +87,11 @@ class Finisher:
 
     def _enumerate(self, solved: Solved) -> None:
         """Lists the solutions within a small gap of the bound, then within wider ones, while that is quick."""
-        relaxation = self.relaxation
+        relaxation, lp = self.relaxation, self.relaxation.master.lp
+        assert solved.duals is not None
+        # A wide core leaves its columns in the LP, so it is not built in vain.
+        if has_many_ties(lp.reduced_gains(solved.duals)[lp.lower < lp.upper]):
+            return
         core = self._core(solved, WIDEST_ENUMERATED)
         costs = np.sort(np.abs(core.reduced[np.abs(core.reduced) > TIED]))
         gap, widest = costs[:8].max(initial=1e-3), float(costs.sum() + core.duals.sum() * 4 * len(core.columns)) + 1
@@ -137,9 +141,10 @@ class Finisher:
         assert solved.point is not None and solved.duals is not None
         if self.needed == -inf and width == FIRST_WIDTH:
             return None
-        if self._gap(solved) < FEW_STEPS * (self._step or 0):
+        if (gap := self._gap(solved)) < FEW_STEPS * (self._step or 0):
             return None
-        if self._core(solved, WIDEST_ENUMERATED).beyond >= self._gap(solved):
+        near = self.relaxation.outsiders(self.node, solved.duals, -gap, WIDEST_ENUMERATED).places
+        if len(near) < WIDEST_ENUMERATED and self._core(solved, WIDEST_ENUMERATED).beyond >= gap:
             return None
         rows, duals = self.relaxation.master.rows, solved.duals
         priced = [(rows[number], duals[number]) for number in np.flatnonzero(duals).tolist() if number in rows]

@@ -20,7 +20,7 @@ LARGEST_GAIN = 1024
 WORTH_ADDING = 1e-9
 SHARE_IGNORED = 0.9
 SMALLEST_BATCH = 20
-PRICED_AT_ONCE = 1 << 17
+FIRST_PRICED, PRICED_AT_ONCE = 1 << 14, 1 << 17
 
 Point = dict[int, Choice]
 """A solution, by layer."""
@@ -37,7 +37,7 @@ class Solved:
 
 @dataclass(frozen=True)
 class Outsiders:
-    """Users without a column whose reduced gain is above some level, best first."""
+    """The best of the users without a column whose reduced gain is above some level, in order."""
 
     places: Rows
     gains: Floats
@@ -162,32 +162,37 @@ class Relaxation:
     def outsiders(
         self, node: Node, duals: Floats, level: float, wanted: int, with_gains: bool = True, thorough: bool = False
     ) -> Outsiders:
-        """The first `wanted` have been met, so their own constraints are known to allow them here."""
+        """The first `wanted` have been met, so their own constraints are known to allow them here.
+
+        If `thorough`, those are the best of the whole pool. If not, the search stops once it has enough.
+        """
         by_layer: dict[int, list[tuple[Row, float]]] = {GROUP: []}
         for number in np.flatnonzero(duals).tolist():
             if row := self.master.rows.get(number):
                 by_layer.setdefault(row.layer, []).append((row, duals[number] * row.scale))
         bonuses = {layer: sum(row.profile.highest * y for row, y in rows) for layer, rows in by_layer.items()}
         bonus = bonuses.pop(GROUP) + sum(max(0.0, each) for each in bonuses.values())
-        count = len(self.gains)
-        stop = (
-            count - int(np.searchsorted(self._ascending, level - bonus, "right"))
-            if with_gains
-            else count * int(bonus > level)
-        )
-        places, gains, start = NOBODY, np.zeros(0), 0
-        while start < stop and (thorough or len(places) < wanted):
-            end = min(stop, start + PRICED_AT_ONCE if with_gains or start else 8192)
+        count, cutoff = len(self.gains), level
+
+        def stop() -> int:
+            """Nobody from this place on can gain more than the cutoff."""
+            if not with_gains:
+                return count * int(bonus > cutoff)
+            return count - int(np.searchsorted(self._ascending, cutoff - bonus, "right"))
+
+        places, gains, net, start = NOBODY, np.zeros(0), np.zeros(0), 0
+        while start < stop() and (thorough or len(places) < wanted):
+            end = min(stop(), start + min(PRICED_AT_ONCE, max(FIRST_PRICED, 3 * start)))
             reduced = self._reduced_gains(by_layer, start, end, with_gains)
-            found = np.flatnonzero(reduced > level)
+            found = np.flatnonzero(reduced > cutoff)
             found = found[self.master.index_of[found + start] < 0]
             places, gains = np.append(places, found + start), np.append(gains, reduced[found])
-            places, gains = self._allowed(node, places, gains, level, wanted, with_gains)
+            places, gains, net = self._allowed(node, places, gains, level, wanted, with_gains)
+            if thorough and len(places) >= wanted:
+                cutoff = net[_largest(net, wanted)[-1]]
             start = end
-        if len(places) and len(self.setting.payers) and with_gains:
-            gains = gains - self._penalties(places)
-        order = np.argsort(-gains, kind="stable")
-        return Outsiders(places[order], gains[order], start >= stop)
+        best = _largest(net, max(wanted, self.space.sizes[-1]))
+        return Outsiders(places[best], net[best], start >= stop())
 
     def _reduced_gains(
         self, by_layer: dict[int, list[tuple[Row, float]]], start: int, stop: int, with_gains: bool
@@ -214,22 +219,25 @@ class Relaxation:
 
     def _allowed(
         self, node: Node, places: Rows, gains: Floats, level: float, wanted: int, with_gains: bool
-    ) -> tuple[Rows, Floats]:
-        """Meets the best of these users, until those whom the node does not bar are known."""
-        ledger, reach = self.space.ledger, wanted
+    ) -> tuple[Rows, Floats, Floats]:
+        """Meets the best of these users, until those whom the node does not bar are known.
+
+        Returns those, with their gains before and after their penalties.
+        """
+        ledger, reach, net = self.space.ledger, wanted, gains
         while len(places):
             setting = self._refresh(node)
             net = gains - self._penalties(places) if with_gains and len(setting.payers) else gains
             kept = (net > level) & ~np.isin(places, setting.barred, kind="table")
             places, gains, net = places[kept], gains[kept], net[kept]
-            best = places[np.argsort(-net, kind="stable")[:reach]]
+            best = places[_largest(net, reach)]
             if ledger.met[best[:wanted]].all():
                 break
             if self.budget.spent:
                 raise OutOfTimeError
             ledger.meet(best)
             reach *= 2
-        return places, gains
+        return places, gains, net
 
     def _note_use(self, point: Point | None) -> None:
         if point is not None:
@@ -245,3 +253,10 @@ class Relaxation:
             self.master = Master(self.space)
             self.master.admit(recent[: self.space.sizes[0] + 3 * self.batch] or [0])
             self._room, self._clock = 0, 0
+
+
+def _largest(values: Floats, count: int) -> Rows:
+    """Where the largest values are, in order; of equal ones, the earliest."""
+    least = np.partition(values, -count)[-count] if len(values) > count else -inf
+    contenders = np.flatnonzero(values >= least)
+    return contenders[np.argsort(-values[contenders], kind="stable")[:count]]
