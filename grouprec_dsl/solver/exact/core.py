@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from grouprec_dsl.data.vectors import Floats, Mask, Rows
+from grouprec_dsl.solver.exact.master import Master
 from grouprec_dsl.solver.exact.measures import EPSILON
 from grouprec_dsl.solver.exact.node import Node
 from grouprec_dsl.solver.exact.relaxation import Relaxation
@@ -53,16 +54,14 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
     master.admit(outsiders.places[:width].tolist())
     relaxation.pose(node)
     lp = master.lp
-    needy, needed, ties = master.needs
+    needy, _, ties = master.needs
     is_new = ties >= len(duals)
     duals, amounts = _padded(duals, len(lp.floors)), _padded(amounts, len(lp.gains))
     # What a new user would gain as a witness passes to their own column, as it does in pricing.
     duals[ties[is_new]] = np.maximum(lp.reduced_gains(duals) * lp.upper, 0)[needy[is_new]]
     reduced = lp.reduced_gains(duals)
-    cost = np.where(lp.lower < lp.upper, np.abs(reduced), np.inf)
-    # To take a column is to take those that it cannot go without.
-    both_out = (reduced[needy] < TIED) & (reduced[needed] < 0) & (lp.lower[needed] == 0)
-    np.maximum.at(cost, needy[both_out], (cost[needed] - reduced[needy])[both_out])
+    fixed = np.where(np.abs(reduced) > TIED, reduced > 0, np.rint(amounts)).clip(lp.lower, lp.upper)
+    cost = _costs_of_change(master, duals, reduced, fixed)
     fractional = np.abs(amounts - np.rint(amounts)) > EPSILON
     # Half of all ties go to users who are in, so that the core can swap.
     order = np.lexsort((_rank_among_like(amounts > 0.5), np.where(fractional, -1, cost.round(7))))
@@ -70,7 +69,6 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
     columns, rest = np.sort(order[:count]), order[count:]
     left_out = float(outsiders.gains[width:].max(initial=-inf))
     beyond = min(cost[rest].min(initial=inf), -left_out, gap + EPSILON)
-    fixed = np.where(np.abs(reduced) > TIED, reduced > 0, np.rint(amounts)).clip(lp.lower, lp.upper)
     fixed[columns] = 0
 
     index = np.full(len(fixed), -1)
@@ -98,6 +96,18 @@ def core_of(relaxation: Relaxation, node: Node, duals: Floats, amounts: Floats, 
         bound,
         beyond,
     )
+
+
+def _costs_of_change(master: Master, duals: Floats, reduced: Floats, fixed: Floats) -> Floats:
+    """By column: the least that a solution loses if it differs from `fixed` there."""
+    lp, (needy, needed, ties) = master.lp, master.needs
+    cost = np.where(lp.lower < lp.upper, np.abs(reduced), np.inf)
+    # To take a column is to take those that it cannot go without.
+    taking = np.where((fixed[needy] == 0) & (fixed[needed] == 0), cost[needed], 0)
+    # To drop it is to drop them too, or to leave slack in the row that ties them.
+    dropping = np.where((fixed[needy] == 1) & (fixed[needed] == 1), np.minimum(cost[needed], duals[ties]), 0)
+    np.maximum.at(cost, needy, cost[needy] + taking + dropping)
+    return cost
 
 
 def _padded(values: Floats, length: int) -> Floats:
