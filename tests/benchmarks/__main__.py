@@ -21,6 +21,7 @@ SECTIONS = {
     "conflict": features.conflict,
     "top": features.top,
     "rank": features.rank,
+    "ratings": features.ratings,
     "million": scaling.million,
     "rows": scaling.rows,
     "wide": wide.wide,

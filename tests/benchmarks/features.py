@@ -1,4 +1,4 @@
-"""What conflicts, alternatives and ranking cost, beside plain solving."""
+"""What conflicts, alternatives and ranking cost, beside plain solving; and how well ratings are predicted."""
 
 import numpy as np
 import polars as pl
@@ -72,3 +72,18 @@ def rank(bench):
 
 def ten_best(ranking):
     return [group.objective for entry in ranking.items[:10] for group in entry.result.groups]
+
+
+def ratings(bench):
+    """scores from made-up ratings: biases, 8 factors and noise, rounded to whole stars"""
+    for raters, items, count in ((943, 1_682, bench.scaled(100_000)), (6_040, 3_700, bench.scaled(1_000_000))):
+        rng = np.random.default_rng(bench.seeds[-1])
+        rater, item = np.divmod(rng.choice(raters * items, count, replace=False), items)
+        tastes, traits = rng.normal(0, 0.42, (raters, 9)), rng.normal(0, 0.42, (items, 9))
+        liking = 3.5 + tastes[rater, 0] + traits[item, 0] + (tastes[rater, 1:] * traits[item, 1:]).sum(axis=1)
+        stars = np.rint(liking + rng.normal(0, 0.8, count)).clip(1, 5)
+        table = pl.DataFrame({"user": rater, "item": item, "rating": stars})
+        users = pl.DataFrame({"id": np.arange(raters)})
+        result, seconds = timed(grc.solve, "", users, ratings=table, item="0", k=10)
+        floor = np.sqrt(np.mean((liking.clip(1, 5) - stars) ** 2))
+        print(f"  {count:,} ratings in {seconds:.2f} s. {result.notes[0]} The true model has {floor:.3f}.")
