@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Not NFKC as a whole, under which 10² would be 102.
 _LOOK_ALIKES = str.maketrans(
@@ -24,6 +25,7 @@ def fold(text: str) -> str:
     return as_typed(text.lower()).strip()
 
 
+@lru_cache(maxsize=1024)
 def column_name(header: str) -> str:
     """The name under which a header is known: `Start Date` and `start-date` are both `start_date`."""
     return re.sub(r"[\s_-]+", "_", fold(header))

@@ -23,6 +23,7 @@ RESERVED_PATTERN = r"(?i:choose|include|prefer|m(?:ax|in)imi[sz]e|distinct|not|i
 
 CLOSING_QUOTES = {'"': '"', "'": "'", "`": "`"} | dict.fromkeys("“”„", "”“") | dict.fromkeys("‘’‚", "’‘")
 """For each opening quote, the marks that close it, the usual one first."""
+_DOUBLED = {opening: re.compile(f"[{closing}](.)") for opening, closing in CLOSING_QUOTES.items()}
 _USUAL_SIGNS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "–": "-"}
 
 _TOKEN = re.compile(
@@ -66,4 +67,5 @@ def usual_sign(text: str) -> str:
 
 def unquote(literal: str) -> str:
     """What a quoted text or a backquoted name stands for."""
-    return re.sub(f"[{CLOSING_QUOTES[literal[0]]}](.)", r"\1", literal[1:-1])
+    doubled, inside = _DOUBLED[literal[0]], literal[1:-1]
+    return doubled.sub(r"\1", inside) if doubled.search(inside) else inside  # `sub` is slow even with nothing to do

@@ -47,7 +47,7 @@ class Catalogue:
         if fold(key) in self._written:
             return self._written[fold(key)]
         if self.table is not None and (row := int(self.table.rows_of([key])[0])) >= 0:
-            return Item(self.table.keys([row])[0], Columns(self.table, row=row))
+            return Item(self.keys[len(self._written) + row], Columns(self.table, row=row))
         raise error(span, f'there is no item "{key}"', did_you_mean(key, self.keys[:2000], '"'))
 
 

@@ -7,14 +7,17 @@ and the two lists are joined on the rows that must stay nearly tight. Quick wher
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grouprec_dsl.data.vectors import Floats, Mask, Rows, ranges
 from grouprec_dsl.solver.exact.core import Core
 
 MOST_TIES = 30
 MOST_CELLS = 2_000_000
+FIRST_ROOM = 4096
 PAIRS_AT_ONCE = 200_000
 COST_BANDS = 6
 HASH_RANGE = 1 << 20
@@ -58,6 +61,13 @@ def enumerate_core(core: Core, gap: float, effort: int) -> tuple[Mask, Floats] |
     values = core.base + solutions @ core.gains
     best = np.argsort(-values, kind="stable")
     return solutions[best], values[best]
+
+
+def _grown(array: NDArray[Any], length: int) -> NDArray[Any]:
+    """With room for more along its last axis. To start at full size would cost more than most lists do."""
+    larger = np.empty((*array.shape[:-1], length), array.dtype)
+    larger[..., : array.shape[-1]] = array
+    return larger
 
 
 class _Enumeration:
@@ -106,8 +116,8 @@ class _Enumeration:
 
     def _half(self, columns: Rows) -> _Flips:
         most = self.effort // (len(self.slack) + 3)
-        cost, change = np.zeros(most), np.zeros((len(self.slack), most))
-        earlier, last, count = np.zeros(most, np.intp), np.zeros(most, np.intp), 1
+        cost, change = np.zeros(FIRST_ROOM), np.zeros((len(self.slack), FIRST_ROOM))
+        earlier, last, count = np.zeros(FIRST_ROOM, np.intp), np.zeros(FIRST_ROOM, np.intp), 1
         # How far the columns not yet decided can still raise each row.
         rise = np.maximum(self.flips[:, self.order], 0).sum(axis=1)
         for column in columns.tolist():
@@ -121,6 +131,9 @@ class _Enumeration:
             new = slice(count, count := count + len(sets))
             if count > most:
                 raise _TooManyError
+            if count > len(cost):
+                room = min(most, 8 * count)
+                cost, change, earlier, last = (_grown(each, room) for each in (cost, change, earlier, last))
             cost[new], change[:, new], earlier[new], last[new] = cost[sets] + self.cost[column], changed, sets, column
         return _Flips(cost[:count], change[:, :count], earlier, last)
 

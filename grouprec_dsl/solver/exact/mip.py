@@ -44,6 +44,7 @@ def solve_core(
     """The best solution worth `needed` or more. To avoid one is to change a column that is on, or off, in it."""
     unit = 1 / step if step else 16.0
     highs = quiet_highs(mip_rel_gap=0.0, mip_abs_gap=0.99 if step else 1e-7, time_limit=min(budget.seconds_left, 1e9))
+    highs.setOptionValue("mip_heuristic_run_feasibility_jump", False)  # It takes longer than most cores do.
     if is_a_try:
         highs.setOptionValue("mip_max_nodes", NODES_OF_A_TRY)
     if needed > -inf:
