@@ -18,6 +18,7 @@ from grouprec_dsl.solver.exact.relaxation import Point
 from grouprec_dsl.solver.exact.space import Space
 
 MUCH_HOPE = 0.01
+ANY_MEASURE = -1
 LOOSELY_HELD = (measures.Either, measures.Mixed, measures.Opaque)
 
 
@@ -31,7 +32,7 @@ class Child:
     lesson: tuple[int, bool] | None = None
     """The measure, and whether it was enforced: what the fall of the bound teaches about."""
     extent: float = 1.0
-    """How far the solution was from this child."""
+    """How far the solution was from this child, in members."""
 
 
 class Brancher:
@@ -41,16 +42,14 @@ class Brancher:
 
     def learn(self, child: Child, fall: float) -> None:
         if child.lesson is not None:
-            for key, rate in ((child.lesson, fall / child.extent), ((-1, child.lesson[1]), fall)):
-                self._falls[key][0] += rate
+            for key in (child.lesson, (ANY_MEASURE, child.lesson[1])):
+                self._falls[key][0] += fall / child.extent
                 self._falls[key][1] += 1
 
     def _expected(self, measure: int, enforced: bool, extent: float) -> float:
-        total, count = self._falls[measure, enforced]
-        if count:
-            return total / count * extent
-        total, count = self._falls[-1, enforced]
-        return total / count if count else 1.0
+        """The fall of the bound, at the rate seen so far for this measure, or else for all."""
+        total, count = self._falls.get((measure, enforced)) or self._falls.get((ANY_MEASURE, enforced)) or (1.0, 1.0)
+        return max(total / count * extent, 1e-9)
 
     def children(self, node: Node, point: Point) -> list[Child] | None:
         """None if the point is sound, but perhaps for being fractional."""
@@ -143,16 +142,18 @@ class Brancher:
         broken = asked[open_ & (values[entries["measure"]] < entries["alarm"])]
         if not len(broken):
             return None
-        _, entry, mass = max(self._candidates(broken, amounts[broken]))
+        _, entry, mass, distance = max(self._candidates(broken, amounts[broken], choice, values))
         demand = ledger.demands[entry]
         number = demand.measure.number
         return [
-            Child(node.enforcing(demand), (number, True)),
+            Child(node.enforcing(demand), (number, True), distance),
             Child(node.refuting(demand), (number, False), mass),
         ]
 
-    def _candidates(self, broken: Rows, amounts: Floats) -> list[tuple[float, int, float]]:
-        """For each measure: how promising it is, the entry to split at, and how much of the solution asks as much."""
+    def _candidates(
+        self, broken: Rows, amounts: Floats, choice: Choice, values: Floats
+    ) -> list[tuple[float, int, float, float]]:
+        """For each measure: how promising it is, the entry to split at, and the extents of refusing and enforcing."""
         entries = self.space.ledger.entries[broken]
         by_measure = defaultdict(list)
         for measure, *rest in zip(
@@ -164,8 +165,10 @@ class Brancher:
             asks.sort()
             level, entry, _ = asks[(len(asks) - 1) // 2]
             mass = sum(amount for other, _, amount in asks if other >= level)
-            up, down = self._expected(measure, True, 1.0), self._expected(measure, False, mass)
-            candidates.append((max(up, 1e-9) * max(down, 1e-9) + 1e-18 * mass, entry, mass))
+            demand = self.space.ledger.demands[entry]
+            distance = min(max(demand.measure.distance(choice, demand, values[measure]), EPSILON), 1 / EPSILON)
+            promise = self._expected(measure, True, distance) * self._expected(measure, False, mass)
+            candidates.append((promise + 1e-18 * mass, entry, mass, distance))
         return candidates
 
     def on_count(self, node: Node, point: Point, priced: list[tuple[Row, float]]) -> list[Child] | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from hashlib import blake2b
-from math import ceil, floor, inf, nextafter
+from math import ceil, floor, inf, nextafter, sqrt
 from typing import Any
 
 import numpy as np
@@ -67,6 +67,16 @@ class Measure(ABC):
         """Rows that the choice breaks, if the measure is held up by rows that are added as needed."""
         return iter(())
 
+    def distance(self, choice: Choice, demand: "Demand", value: float) -> float:
+        """Roughly how many members must change to meet a broken demand. It only guides the search."""
+        return 1.0
+
+    def _in_members(self, shortfall: float, weights: Weights, choice: Choice) -> float:
+        values = self._weigh(weights, choice)
+        values = values[np.isfinite(values)].astype(float)
+        deviations = values - values.sum() / max(1, len(values))
+        return shortfall / (sqrt(deviations.dot(deviations) / max(1, len(values))) or 1.0)
+
     def _weigh(self, weights: Weights, choice: Choice) -> NDArray[Any]:
         return self.pool.at(weights, choice.places, choice.stop)
 
@@ -119,6 +129,9 @@ class Summed(Measure):
     def value(self, choice: Choice) -> float:
         return float(choice.amounts.dot(self._weigh(self.weights, choice)))
 
+    def distance(self, choice: Choice, demand: Demand, value: float) -> float:
+        return self._in_members(demand.least - value, self.weights, choice)
+
     @cached_property
     def step(self) -> Fraction | None:
         return self.pool.profile(self.weights).step
@@ -144,6 +157,9 @@ class Extreme(Measure):
 
     def value(self, choice: Choice) -> float:
         return self.sign * float(self._weigh(self.weights, choice).max()) if len(choice.places) else -inf * self.sign
+
+    def distance(self, choice: Choice, demand: Demand, value: float) -> float:
+        return float(choice.amounts.dot(self._weigh(demand.passing, choice) == 0)) if self.sign < 0 else 1.0
 
     @cached_property
     def domain(self) -> Floats:
@@ -171,6 +187,9 @@ class TopSum(Measure):
 
     def value(self, choice: Choice) -> float:
         return self._pivot(choice)[1]
+
+    def distance(self, choice: Choice, demand: Demand, value: float) -> float:
+        return self._in_members(demand.least - value, self.weights, choice)
 
     @cached_property
     def step(self) -> Fraction | None:
