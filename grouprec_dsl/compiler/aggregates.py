@@ -187,6 +187,8 @@ class Aggregates:
 
         def amount(copy: int) -> Amount:
             labels, covers = labels_of(copy), meeting(where, copy)
+            if where is None:
+                return Amount(Total.of(formulas.Distinct(labels)))
 
             def at(rows: Rows) -> tuple[Rows, Rows]:
                 places, codes = labels.at(rows)

@@ -28,3 +28,17 @@ def test_a_share_per_value_is_met_when_the_size_is_free():
         "choose at most 5000 users; include at least 45% of users per gender; include at most 15% of users per region"
     )
     assert grc.solve(text, staff(5000, 1), explain=False).status == "optimal"
+
+
+@pytest.mark.parametrize(("size", "status"), [(12, "optimal"), (13, "infeasible")])
+def test_a_cap_per_team_and_a_cap_on_teams_limit_the_size(size, status):
+    text = "include at most 3 users per team; count(distinct team) <= 4"
+    assert grc.solve(text, staff(2000, 1), k=size, explain=False).status == status
+
+
+def test_many_different_values_are_found_among_thousands_of_users():
+    text = "let score = merit; count(distinct age) >= 45; include at least 45% of users per gender; avg(age) > 45"
+    users = staff(20_000, 2)
+    result = grc.solve(text, users, k=50)
+    assert result.status == "optimal"
+    assert users["age"].gather(result.groups[0].rows).n_unique() >= 45

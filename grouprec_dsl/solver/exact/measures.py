@@ -316,8 +316,19 @@ class Scarcest(Labelled):
             yield Cut(weights, 0, self.pool.profile(weights))
 
     @property
+    def is_a_cap(self) -> bool:
+        """Each user counts as -1 or 0, and otherwise as 1 or 0."""
+        return not self.weights.indicator
+
+    @property
     def _signs(self) -> tuple[int, int]:
-        return INDICATOR if self.weights.indicator else (-1, 0)
+        return (-1, 0) if self.is_a_cap else INDICATOR
+
+    @cached_property
+    def of_all_labels(self) -> Weights:
+        """What each user adds to the labels' sums together."""
+        count = self.outside(np.zeros(self.labels.count, bool))
+        return Weights(f"({self.weights.key})*({count.key})", lambda rows: self.weights.at(rows) * count.at(rows))
 
 
 Lumpy = Extreme | Variety | Uniformity | Scarcest

@@ -1,6 +1,7 @@
 """A node's floors and debts, sorted by how the LP holds each."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from math import inf
 
 import numpy as np
@@ -52,6 +53,7 @@ class Setting:
                 (self.required if measure.sign > 0 else self._banned).append(measure.place)
         elif isinstance(measure, measures.Uniformity):
             self.uniform.append((measure, demand.least))
+            self.sums += self._caps_together(measure, -demand.least)
             if len(used := self.node.labels_used(measure)) >= -demand.least:
                 self.filters[measure.layer].append(measure.within(np.isin(np.arange(measure.labels.count), used)))
         elif isinstance(measure, measures.Mixed):
@@ -62,3 +64,13 @@ class Setting:
             self.lazy.append((measure, demand.least))
         elif not isinstance(measure, measures.Either | measures.Opaque):
             self.lazy.append((measure, demand.least))
+
+    def _caps_together(self, few: measures.Uniformity, most: float) -> Iterator[tuple[Weights, int, float]]:
+        """At most 3 per club, from at most 4 clubs, is at most 12. The LP would see that only club by club."""
+        for cap, demand in self.node.floors.items():
+            if (
+                isinstance(cap, measures.Scarcest)
+                and cap.is_a_cap
+                and (cap.labels, cap.layer) == (few.labels, few.layer)
+            ):
+                yield cap.of_all_labels, cap.layer, most * demand.least
