@@ -1,12 +1,12 @@
 """What the API returns: plain, frozen, picklable records."""
 
 import datetime
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from html import escape
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from grouprec_dsl.diagnostics import Diagnostic
+from grouprec_dsl.workspace import notebook
 
 if TYPE_CHECKING:
     from grouprec_dsl.data.table import Table
@@ -173,28 +173,16 @@ class Result:
         tables = []
         for number, group in enumerate(self.groups, 1):
             title = f"Group {number}" + ("" if group.objective is None else f": {group.objective}")
-            tables.append(_html_table(title, ("member", "score"), zip(group.members, group.scores, strict=True)))
+            tables.append(notebook.table(title, ("member", "score"), zip(group.members, group.scores, strict=True)))
             verdicts = [(v.text, v.owner, v.value, "✓" if v.holds else "✗") for v in group.constraints]
             shown = [row for row in verdicts if row[1] is None or row[-1] == "✗"]
             title = "The organiser's constraints, and broken ones"
-            tables.append(_html_table(title, ("constraint", "owner", "value", "holds"), shown))
+            tables.append(notebook.table(title, ("constraint", "owner", "value", "holds"), shown))
         conflict = [(culprit.text, len(culprit.owners) or None) for culprit in self.conflict]
-        tables.append(_html_table("Conflict", ("constraint", "owners"), conflict))
+        tables.append(notebook.table("Conflict", ("constraint", "owners"), conflict))
         fixes = [(fix.text, fix.replacement or "drop it") for fix in self.fixes]
-        tables.append(_html_table("Fixes", ("constraint", "change"), fixes))
-        return "".join([f"<p><b>{self.status}</b></p>", *tables, *(f"<p>{escape(note)}</p>" for note in self.notes)])
-
-
-def _html_table(title: str, headers: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
-    """Empty if there are no rows."""
-
-    def line(tag: str, cells: Iterable[object]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape('' if c is None else str(c))}</{tag}>" for c in cells) + "</tr>"
-
-    body = "".join(line("td", row) for row in rows)
-    # The class keeps a notebook from typesetting what lies between two dollar signs.
-    start = f'<table class="tex2jax_ignore mathjax_ignore"><caption>{escape(title)}</caption>'
-    return body and f"{start}{line('th', headers)}{body}</table>"
+        tables.append(notebook.table("Fixes", ("constraint", "change"), fixes))
+        return "".join([f"<p><b>{self.status}</b></p>", *tables, *map(notebook.paragraph, self.notes)])
 
 
 @dataclass(frozen=True)
