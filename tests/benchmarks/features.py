@@ -51,8 +51,8 @@ def top(bench):
 
 
 def rank(bench):
-    """the top 10 of 1,000 items over 10,000 users, against solving every item"""
-    user_count, item_count, ratios = bench.scaled(10_000), bench.scaled(1_000), []
+    """the top 10 of 1,000 items over 10,000 users, against a solve for each item, and against ranking them all"""
+    user_count, item_count, against_solves, against_ranking = bench.scaled(10_000), bench.scaled(1_000), [], []
     for seed in bench.seeds:
         rng = np.random.default_rng(seed)
         columns = people(user_count, rng) | {"budget": rng.integers(60, 180, user_count) * 10}
@@ -64,10 +64,18 @@ def rank(bench):
         ]
         head, seconds = timed(grc.rank, CATALOGUE_PROBLEM, users, items=items, top=10)
         whole, whole_seconds = timed(grc.rank, CATALOGUE_PROBLEM, users, items=items)
-        print(f"  seed {seed}: top 10 in {seconds:.3f} s; all {item_count} in {whole_seconds:.3f} s")
-        bench.expect(ten_best(head) == ten_best(whole), f"rank, seed {seed}: the top 10 differ")
-        ratios.append(whole_seconds / seconds)
-    summarise("times faster than solving every item", ratios, at_least=10)
+        alone, alone_seconds = timed(one_by_one, users, items)
+        print(f"  seed {seed}: top 10 in {seconds:.3f} s; all in {whole_seconds:.3f} s; alone in {alone_seconds:.3f} s")
+        bench.expect(ten_best(head) == ten_best(whole) == alone[:10], f"rank, seed {seed}: the top 10 differ")
+        against_solves.append(alone_seconds / seconds)
+        against_ranking.append(whole_seconds / seconds)
+    summarise("times faster than a solve for each item", against_solves, at_least=10)
+    summarise("times faster than ranking them all", against_ranking, at_least=10)
+
+
+def one_by_one(users, items):
+    results = (grc.solve(CATALOGUE_PROBLEM, users, item=item) for item in items)
+    return sorted((group.objective for result in results for group in result.groups), reverse=True)
 
 
 def ten_best(ranking):

@@ -91,6 +91,6 @@ def through_commands(bench, seed):
 
 
 def wide(bench):
-    """problems that nothing was tuned to, through the API and the commands (one seed: the last)"""
+    """varied problems, through the API and the commands (one seed: the last)"""
     through_api(bench, bench.seeds[-1])
     through_commands(bench, bench.seeds[-1])
