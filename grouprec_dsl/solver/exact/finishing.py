@@ -101,7 +101,7 @@ class Finisher:
             # Within one step of the goal, solutions are as good as tied, and HiGHS soon finds one.
             effort = FULL_EFFORT if gap > (self._step or 0) else FULL_EFFORT // 50
             if (listed := enumerate_core(core, gap, effort)) is None:
-                if growth < GROWTH or not done < gap < 2 * done or effort < FULL_EFFORT:
+                if growth < GROWTH or not LAST_GROWTH * done < gap < 2 * done or effort < FULL_EFFORT:
                     return
                 # The work grows steeply with the gap, so the last step is worth trying in smaller ones.
                 gap, growth = done * LAST_GROWTH, LAST_GROWTH
